@@ -2,8 +2,9 @@
 
     shared_damage.py DATA OUT [--split test]
 
-Each session gives a known recording (whole) and a questioned one (12 s) in each condition.
-Conditions named unseen_... use kinds of damage that no training scene has.
+Each session gives a known recording (20 s) and a questioned one (12 s) in each condition.
+Conditions named unseen_... use kinds of damage that no training scene has. Those named harsh_...
+are written here apart from the simulator, which has milder relatives of them.
 """
 
 import argparse
@@ -25,7 +26,11 @@ from voxweigh.simulate.steps import Band, Codec, Excerpt, Noise, Room, Speed, de
 from voxweigh.workflows.parallel import run_jobs
 from voxweigh.workflows.training.copies import grouped, sex_of
 
-G723_1 = codecs.CodecFormat("g723_1", "g723_1", 8000, (6300,))
+UNSEEN_CODECS = {
+    "g723.1": codecs.CodecFormat("g723_1", "g723_1", 8000, (6300,)),
+    "nellymoser": codecs.CodecFormat("nellymoser", "flv", 8000, (16_000,)),
+    "wma": codecs.CodecFormat("wmav2", "asf", 16_000, (24_000,)),
+}
 
 
 class Radio:
@@ -62,14 +67,32 @@ class Pocket:
         return Noise(("white",), 45).apply(muffled.astype(np.float32), chance)
 
 
-class Dictaphone:
-    """Fast gain control, 6 kHz sampling without a filter, and 5 bits."""
+class Flutter:
+    """A worn tape, whose speed swings by 3 % seven times a second."""
 
     def apply(self, samples, chance):
-        envelope = np.sqrt(signal.lfilter([0.002], [1, -0.998], samples**2))
-        levelled = samples / (envelope + 0.1 * samples.std())
-        held = levelled[(np.arange(len(samples)) * 3 // 8) * 8 // 3]
-        return (np.round(4 * held).clip(-16, 15) / 16).astype(np.float32)
+        times = np.arange(len(samples))
+        swing = 0.03 * np.sin(2 * np.pi * 7 * times / WIDE_RATE)
+        return np.interp(times + np.cumsum(swing), times, samples).astype(np.float32)
+
+
+class Holes:
+    """A starved transform codec, which keeps the strongest tenth of each frame's bins."""
+
+    def apply(self, samples, chance):
+        _, _, spectrum = signal.stft(samples, nperseg=512)
+        kept = abs(spectrum) > np.percentile(abs(spectrum), 90, axis=0)
+        return signal.istft(spectrum * kept, nperseg=512)[1].astype(np.float32)
+
+
+class Loudspeaker:
+    """Played through a small, rattling speaker that rings at 900 and 2,700 Hz."""
+
+    def apply(self, samples, chance):
+        thin = Band(500, 5000, 2).apply(samples, chance)
+        rings = sum(signal.lfilter(*signal.iirpeak(hz, 8, WIDE_RATE), thin) for hz in (900, 2700))
+        sound = (thin + 3 * rings) / thin.std()
+        return (sound + 0.15 * abs(sound)).astype(np.float32)
 
 
 def conditions(data, split):
@@ -92,22 +115,26 @@ def conditions(data, split):
         "babble": (noise("babble", 5),),
         "music": (noise("music", 5),),
         "room": (Room(room["path"]), noise("hum", 15)),
+        "harsh_radio": (Noise(("white",), 20), Radio()),
+        "harsh_suppressor": (noise("office", 10), Suppressor()),
+        "harsh_echoes": (Echoes(),),
+        "harsh_pitch": (Speed(1.25),),
+        "harsh_pocket": (Pocket(),),
         "unseen_g723": (line, Codec("g723.1")),
-        "unseen_radio": (Noise(("white",), 20), Radio()),
-        "unseen_suppressor": (noise("office", 10), Suppressor()),
-        "unseen_echoes": (Echoes(),),
-        "unseen_pitch": (Speed(1.25),),
-        "unseen_pocket": (Pocket(),),
-        "unseen_dictaphone": (Dictaphone(),),
+        "unseen_nellymoser": (noise("office", 20), Codec("nellymoser")),
+        "unseen_tandem": (line, Codec("amr-nb"), Codec("gsm"), Codec("wma")),
+        "unseen_flutter": (Flutter(),),
+        "unseen_holes": (Holes(),),
+        "unseen_loudspeaker": (Loudspeaker(),),
     }
 
 
 def make_session(chains, out, session):
-    codecs.CODECS["g723.1"] = G723_1
+    codecs.CODECS.update(UNSEEN_CODECS)
     first, last = (degrade(load(entry.item), ()) for entry in (session[0], session[-1]))
     for name, chain in chains.items():
         for side, source, steps in (
-            ("known", first, chain),
+            ("known", first, (Excerpt(20), *chain)),
             ("questioned", last, (Excerpt(12), *chain)),
         ):
             path = audio_path(session, name, side)

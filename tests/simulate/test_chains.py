@@ -42,7 +42,7 @@ def test_files_may_be_quoted_and_lie_beside_a_stored_chain(tmp_path, examples):
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        ("echo 3", "is no step"),
+        ("reverse 3", "is no step"),
         ("noise white", "snr_db"),
         ("noise white nan", "snr_db"),
         ("noise pink 10", "no such file"),

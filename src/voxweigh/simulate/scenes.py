@@ -50,6 +50,42 @@ def random_scene(materials: Materials, rng: Generator) -> Chain:
     return (*scene, *_transmission(rng))
 
 
+def with_device(scene: Chain, rng: Generator) -> Chain:
+    """The scene through something that real recordings often pass before their transmission."""
+    sent = (steps.Band, steps.Clipping, steps.Codec)
+    cut = next((place for place, step in enumerate(scene) if isinstance(step, sent)), len(scene))
+    hiss = Noise(("white",), rng.uniform(30, 55))
+    suppression = steps.Suppression(2 ** rng.uniform(0.5, 3.5), rng.uniform(-35, -10))
+    gain_control = steps.GainControl(10 ** rng.uniform(-1.8, 0), rng.uniform(2, 10))
+    overdrive = steps.Overdrive(rng.uniform(-8, 8))
+    narrow = steps.Band(rng.uniform(250, 550), rng.uniform(2200, 3200), int(rng.integers(3, 7)))
+    cloth = steps.Band(30, rng.uniform(500, 2000), int(rng.integers(1, 4)))
+    surfaces = [steps.Echo(10 ** rng.uniform(-3.3, -1.7), rng.uniform(-7, -1)) for _ in range(3)]
+    devices: list[Chain] = [
+        (suppression,),
+        (suppression, gain_control),
+        (gain_control, overdrive),
+        (narrow, overdrive, narrow),
+        (cloth, hiss),
+        tuple(surfaces[: rng.integers(1, 4)]),
+        (surfaces[0], steps.Echo(rng.uniform(0.03, 0.25), rng.uniform(-15, -5))),
+        (steps.Microphone(rng.uniform(6, 11), rng.normal(0, 3), random_seed(rng)), hiss),
+    ]
+    return (*scene[:cut], *_pick(devices, rng), *scene[cut:])
+
+
+def strange_step(rng: Generator) -> Step:
+    """A stand-in for damage, or for a kind of voice, that nobody thought to simulate."""
+    sign = _pick((-1, 1), rng)
+    options: list[Step] = [
+        *[steps.Speed(round(2 ** (sign * rng.uniform(0.15, 0.4)), 2))] * 3,
+        steps.Mistuning(sign * rng.uniform(20, 200)),
+        steps.Tremolo(10 ** rng.uniform(0.8, 2.3), rng.uniform(0.5, 1)),
+        steps.Quantisation(int(rng.integers(4, 7))),
+    ]
+    return _pick(options, rng)
+
+
 def random_noise(materials: Materials, rng: Generator, *, snr_db: float, share: float = 1) -> Noise:
     kind = rng.random()
     if kind < 0.15 and materials.talkers:
