@@ -18,7 +18,7 @@ from voxweigh.audio.recording import Recording
 from voxweigh.audio.selection import Item
 from voxweigh.dsp.frames import WIDE_RATE
 from voxweigh.files import atomic_file
-from voxweigh.simulate.scenes import Materials, random_scene, random_seed
+from voxweigh.simulate.scenes import Materials, random_scene, random_seed, strange_step, with_device
 from voxweigh.simulate.steps import Chain, Excerpt, Noise, Room, Speed, degrade
 from voxweigh.simulate.synthetic_noise import SYNTHETIC_NOISES
 
@@ -30,7 +30,9 @@ BACKGROUND_SECONDS = (3.0, 14.0)
 SCENE_SECONDS = (1.5, 30.0)
 REFERENCE_SECONDS = 40.0
 CLEAN_SHARE = 0.08
-SCENE_SPEAKERS = 6
+DEVICE_SHARE = 0.2
+STRANGE_EVERY = 8
+SCENE_SPEAKERS = 4
 SCENE_SESSIONS = 3
 UNTOUCHED = -1
 
@@ -43,6 +45,8 @@ class Copy:
     speed: float = 1.0
     scene: int = UNTOUCHED
     """Copies with one number were made in one place, through one channel."""
+    is_strange: bool = False
+    """Changed in a way that the model never learns from, and compared only within its scene."""
 
     @property
     def voice(self) -> tuple[str, float]:
@@ -73,20 +77,21 @@ def calibration_copies(
 ) -> list[Copy]:
     """Every recording untouched, and scenes that each hold a few speakers of one sex.
 
-    Pairs within a scene share their damage, as two calls over one line do.
+    Pairs within a scene share their damage, as two calls over one line do. Strange scenes show
+    the calibration what happens when they share something that the model has never met.
     """
     copies = [Copy(entry, (Excerpt(REFERENCE_SECONDS),), random_seed(rng)) for entry in entries]
     strata = [grouped(group, lambda entry: entry.speaker) for group in grouped(entries, sex_of)]
     shares = np.array([len(stratum) for stratum in strata]) / sum(map(len, strata))
     for scene in range(scenes):
-        damage = _scene(materials, rng)
+        is_strange = scene % STRANGE_EVERY == 0
+        damage = _strange_scene(materials, rng) if is_strange else _scene(materials, rng)
         for own in _sample(strata[rng.choice(len(strata), p=shares)], SCENE_SPEAKERS, rng):
             for session in _sample(grouped(own, lambda entry: entry.session), SCENE_SESSIONS, rng):
                 seconds = float(np.exp(rng.uniform(*np.log(SCENE_SECONDS))))
                 chain = (Excerpt(seconds), *damage)
-                copies.append(
-                    Copy(_sample(session, 1, rng)[0], chain, random_seed(rng), scene=scene)
-                )
+                entry, seed = _sample(session, 1, rng)[0], random_seed(rng)
+                copies.append(Copy(entry, chain, seed, scene=scene, is_strange=is_strange))
     return _by_file(copies)
 
 
@@ -136,7 +141,13 @@ def _by_file(copies: list[Copy]) -> list[Copy]:
 
 
 def _scene(materials: Materials, rng: Generator) -> Chain:
-    return () if rng.random() < CLEAN_SHARE else random_scene(materials, rng)
+    scene = () if rng.random() < CLEAN_SHARE else random_scene(materials, rng)
+    return with_device(scene, rng) if rng.random() < DEVICE_SHARE else scene
+
+
+def _strange_scene(materials: Materials, rng: Generator) -> Chain:
+    """Half have no other damage, since strangeness misleads most in clear speech."""
+    return (strange_step(rng), *(_scene(materials, rng) if rng.random() < 0.5 else ()))
 
 
 def _sample(options: Sequence[T], most: int, rng: Generator) -> list[T]:

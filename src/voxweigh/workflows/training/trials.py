@@ -42,6 +42,8 @@ def calibration_pairs(copies: Sequence[Copy], rng: Generator) -> Pairs:
     scene = np.array([copy.scene for copy in copies])
     first, second = np.triu_indices(len(copies), 1)
     allowed = (sex[first] == sex[second]) & (session[first] != session[second])
+    strange = np.array([copy.is_strange for copy in copies])
+    allowed &= (scene[first] == scene[second]) | ~(strange[first] | strange[second])
     first, second = first[allowed], second[allowed]
     swap = scene[first] == UNTOUCHED
     first, second = np.where(swap, second, first), np.where(swap, first, second)
