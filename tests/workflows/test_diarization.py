@@ -100,3 +100,17 @@ def test_little_or_no_speech(known, tmp_path):
         diarize(known, ranges="0-2", speakers=3)
     with pytest.raises(InputError, match="label format"):
         silent.export(tmp_path / "who.csv")
+
+
+def test_score_declines_several_speakers_as_compare_does(talk, known, same_voice, tmp_path):
+    rows = [(talk, known), (known, talk), (same_voice, known)]
+    table = tmp_path / "trials.csv"
+    table.write_text("questioned,known\n" + "".join(f"{q},{k}\n" for q, k in rows))
+    scores = voxweigh.score(table)
+    assert scores.status.tolist() == [
+        "declined: the questioned recording holds several speakers",
+        "declined: the known recording holds several speakers",
+        "ok",
+    ]
+    alone = [voxweigh.compare(*row).log10_lr for row in rows]
+    assert alone == [None, None, scores.log10_lr[2]]

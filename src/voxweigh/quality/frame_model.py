@@ -65,18 +65,29 @@ def model_inputs(fbank: Array, power: Array) -> Array:
     first, second = spectra[::2], spectra[1::2]
     pairs = (first + second) / 2
     mean = ndimage.uniform_filter1d(pairs, CONTEXT_STEPS, axis=0)
-    floor = ndimage.minimum_filter1d(
-        ndimage.uniform_filter1d(pairs, 5, axis=0), CONTEXT_STEPS, axis=0
-    )
+    floor = _lowest_around(ndimage.uniform_filter1d(pairs, 5, axis=0))
     shape = mean - mean[:, -1:]
-    return np.asarray(np.hstack([first - mean, second - mean, floor - mean, shape / 2]) / 3)
+    inputs = np.hstack([first - mean, second - mean, floor - mean, shape / 2])
+    inputs /= 3
+    return inputs
+
+
+def _lowest_around(rows: Array) -> Array:
+    """The minimum over `CONTEXT_STEPS` rows, by doubling: several times as fast as SciPy's."""
+    reach, covered = CONTEXT_STEPS // 2, 1
+    lowest = rows[np.arange(-reach, len(rows) + reach).clip(0, len(rows) - 1)]
+    while step := min(covered, CONTEXT_STEPS - covered):
+        lowest, covered = np.minimum(lowest[:-step], lowest[step:]), covered + step
+    return lowest
 
 
 def forward(weights: dict[str, Array], inputs: Array) -> Array:
     """The network's raw outputs, shape (2 × steps, outputs)."""
 
     def linear(name: str, values: Array) -> Array:
-        return np.asarray(values @ weights[f"{name}.weight"].T + weights[f"{name}.bias"])
+        outputs: Array = values @ weights[f"{name}.weight"].T
+        outputs += weights[f"{name}.bias"]
+        return outputs
 
     hidden = linear("entry", inputs)
     for block, dilation in enumerate(DILATIONS):
@@ -89,4 +100,5 @@ def forward(weights: dict[str, Array], inputs: Array) -> Array:
 
 @cache
 def _weights() -> dict[str, Array]:
-    return {name: array.astype(np.float32) for name, array in load_file(WEIGHTS_PATH).items()}
+    stored = load_file(WEIGHTS_PATH)
+    return {name: array.astype(np.float32, order="F") for name, array in stored.items()}

@@ -6,7 +6,7 @@ from voxweigh.arrays import Array
 from voxweigh.speakers.cepstra import ROOT_CEPSTRA_COUNT, observe_root_cepstra
 from voxweigh.speakers.clustering import Grouping, best_path
 from voxweigh.speakers.protocol import Speech
-from voxweigh.speakers.windows import WINDOW_FRAMES, windows
+from voxweigh.speakers.windows import VARIANCE_FLOOR, WINDOW_FRAMES, windows
 
 AFFINITY_NATS = 1.5
 """What a frame gains from a window that is typical of a voice."""
@@ -19,8 +19,6 @@ MOST_NATS = 5.0
 FEWEST_FRAMES = 120
 """Windows that straddle a change can pass for a voice of their own, but for less than this."""
 PRIOR_FRAMES = 100
-VARIANCE_FLOOR = 0.05
-"""The cepstra have unit variance, but in a telephone band some directions have none."""
 
 
 def frame_voices(speech: Speech, grouping: Grouping, pauses: Array, *, keep_all: bool) -> Array:

@@ -22,13 +22,18 @@ def observe_mfcc(speech: Speech) -> Observations:
 
 def observe_root_cepstra(speech: Speech) -> Observations:
     """Sixty features of the whole band."""
+    return _observations(root_cepstra(speech), speech)
+
+
+def root_cepstra(speech: Speech) -> Array:
+    """Shape (frames, ROOT_CEPSTRA_COUNT)."""
     power = np.exp(speech.fbank)
     if speech.is_telephone_band:
         power[:, ABOVE_TELEPHONE] = 1
     bands = power[:, ROOT_BANDS]
     bands = bands[:, ::2] + bands[:, 1::2]
     bands /= speech.weights @ bands / speech.weights.sum()
-    return _observations(fft.dct(bands**ROOT, norm="ortho")[:, :ROOT_CEPSTRA_COUNT], speech)
+    return np.asarray(fft.dct(bands**ROOT, norm="ortho")[:, :ROOT_CEPSTRA_COUNT])
 
 
 def _observations(cepstra: Array, speech: Speech) -> Observations:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from voxweigh.arrays import Array
-from voxweigh.speakers.cepstra import observe_root_cepstra
+from voxweigh.speakers.cepstra import observe_root_cepstra, root_cepstra
 from voxweigh.speakers.ivector import RELEVANCE, IvectorModel
 from voxweigh.speakers.network import Network
 from voxweigh.speakers.neural import NeuralModel, observe_embeddings
@@ -20,6 +20,9 @@ WINDOW_FRAMES = 150
 """Long enough to tell voices apart, and short enough to lie within most turns."""
 HOP_FRAMES = WINDOW_FRAMES // 2
 BLOCK_WINDOWS = 256
+VARIANCE_FLOOR = 0.05
+"""The cepstra have unit variance, but in a telephone band some directions have none."""
+NEIGHBOUR_WEIGHT = 0.7
 
 
 def windows(frame_count: int) -> list[slice]:
@@ -27,6 +30,24 @@ def windows(frame_count: int) -> list[slice]:
     last = max(frame_count - WINDOW_FRAMES, 0)
     starts = np.linspace(0, last, 1 + round(last / HOP_FRAMES)).astype(int)
     return [slice(start, start + WINDOW_FRAMES) for start in starts.tolist()]
+
+
+def drift(speech: Speech) -> float:
+    """How strongly the mean spectrum moves one way and stays there, as when another voice talks.
+
+    It needs no model and costs little. Each hop's mean cepstrum is compared with every other's.
+    The result is the strongest slow pattern in those cosines, over the size that chance gives it.
+    """
+    cepstra = root_cepstra(speech)[: len(speech.weights) // HOP_FRAMES * HOP_FRAMES]
+    cepstra = (cepstra - cepstra.mean(axis=0)) / (cepstra.std(axis=0) + 1e-12)
+    covariance = cepstra.T @ cepstra / len(cepstra) + VARIANCE_FLOOR * np.eye(cepstra.shape[1])
+    means = cepstra.reshape(-1, HOP_FRAMES, cepstra.shape[1]).mean(axis=1)
+    points, count = unit(means @ np.linalg.cholesky(np.linalg.inv(covariance))), len(means)
+    # Points about their own mean have a cosine of -1 / (count - 1) by chance.
+    cosines = points @ points.T + 1 / (count - 1)
+    np.fill_diagonal(cosines, 0)
+    slow = np.eye(count) + NEIGHBOUR_WEIGHT * (np.eye(count, k=1) + np.eye(count, k=-1))
+    return float(np.linalg.eigvalsh(slow @ cosines @ slow)[-1] / np.sqrt(count))
 
 
 def neural_points(speech: Speech, model: NeuralModel, network: Network) -> Iterator[Array]:

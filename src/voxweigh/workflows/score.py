@@ -18,11 +18,16 @@ from voxweigh.speakers.protocol import trial_scores
 from voxweigh.workflows.batch import run_batch
 from voxweigh.workflows.sides import SAME_AUDIO, Origin, Side, examine, same_audio, side_of
 from voxweigh.workflows.system import System, load_system
+from voxweigh.workflows.voices_in_turn import has_several_speakers
 from voxweigh.workflows.weighing import DECIMALS, OUT_OF_RANGE
 
 RESULT_COLUMNS = ("score", "log10_lr", "status", "system")
 OK = "ok"
 BLOCK_TRIALS = 100_000
+UNSUITABLE, SEVERAL_SPEAKERS = "is unsuitable", "holds several speakers"
+
+Outcome = tuple[Origin, Side] | str
+"""Of a recording: what its trials need, or why they are declined."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +57,9 @@ def score(
         )
         check_output(out, inputs=[trials, *paths], folder=False)
     _ = chosen.listener, chosen.model  # A broken system is one error, not one for each recording.
-    kind = tuple[Origin, Side] | None
-    jobs = run_batch(_process, table.items, "Examining", system=chosen, kind=kind, workers=workers)
+    jobs = run_batch(
+        _process, table.items, "Examining", system=chosen, kind=Outcome, workers=workers
+    )
     scores = _score_trials(chosen, table, list(islice(jobs, len(table.items))))
     if out is not None:
         own = [column for column in table.table.columns if column not in RESULT_COLUMNS]
@@ -64,15 +70,17 @@ def score(
     return scores
 
 
-def _process(system: System, item: Item) -> tuple[Origin, Side] | None:
-    """None for an unsuitable recording."""
-    examined = examine(Analysis(load(item)), system.listener)
-    return (examined.origin, side_of(system.model, [examined])) if examined.speech else None
+def _process(system: System, item: Item) -> Outcome:
+    analysis = Analysis(load(item))
+    examined = examine(analysis, system.listener)
+    if not examined.speech:
+        return UNSUITABLE
+    if has_several_speakers(analysis, system):
+        return SEVERAL_SPEAKERS
+    return examined.origin, side_of(system.model, [examined])
 
 
-def _score_trials(
-    system: System, trials: Trials, outcomes: list[tuple[Origin, Side] | InputError | None]
-) -> Scores:
+def _score_trials(system: System, trials: Trials, outcomes: list[Outcome | InputError]) -> Scores:
     status = _recording_statuses(trials, outcomes)
     scores, log10_lrs = np.full((2, len(trials)), np.nan)
     if len(rows := np.flatnonzero(status == OK)):
@@ -93,21 +101,20 @@ def _score_trials(
     return Scores(scores, log10_lrs, status, system.name, errors)
 
 
-def _recording_statuses(
-    trials: Trials, outcomes: list[tuple[Origin, Side] | InputError | None]
-) -> Array:
+def _recording_statuses(trials: Trials, outcomes: list[Outcome | InputError]) -> Array:
     """Each trial's status as far as its recordings decide it. An error outranks a refusal."""
     status = np.empty(len(trials), object)
     status.fill(OK)
-    unsuitable = np.array([each is None for each in outcomes])
-    errors = np.array(
-        [f"error: {each}" if isinstance(each, InputError) else "" for each in outcomes], object
-    )
-    for side, items in zip(SIDES[::-1], (trials.known, trials.questioned), strict=True):
-        status[unsuitable[items]] = f"declined: the {side} recording is unsuitable"
-    for items in (trials.known, trials.questioned):
-        failed = errors.astype(bool)[items]
-        status[failed] = errors[items[failed]]
+    for kind, wording in (
+        (str, "declined: the {side} recording {why}"),
+        (InputError, "error: {why}"),
+    ):
+        applies = np.array([isinstance(each, kind) for each in outcomes])
+        for side, items in zip(SIDES[::-1], (trials.known, trials.questioned), strict=True):
+            texts = np.empty(len(outcomes), object)
+            for item in np.flatnonzero(applies):
+                texts[item] = wording.format(side=side, why=outcomes[item])
+            status[applies[items]] = texts[items[applies[items]]]
     return status
 
 

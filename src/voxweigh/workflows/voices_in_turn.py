@@ -14,7 +14,7 @@ from voxweigh.speakers.ivector import IvectorModel
 from voxweigh.speakers.network import open_network
 from voxweigh.speakers.neural import NeuralModel
 from voxweigh.speakers.protocol import Speech
-from voxweigh.speakers.windows import ivector_points, neural_points, windows
+from voxweigh.speakers.windows import drift, ivector_points, neural_points, windows
 from voxweigh.workflows.parallel import progress
 from voxweigh.workflows.system import System, load_system
 
@@ -33,6 +33,10 @@ MOST_OVERLAP = 0.3
 SAMPLE_STRETCHES = 12
 STRETCH_FRAMES = 500
 """The warning rests on so many stretches of this length at most, spread over the recording."""
+LEAST_DRIFT = 1.8
+SHORT_FRAMES = 3000
+"""Speech this short whose spectrum drifts less is one voice, without asking any model. Of the
+calibration speakers, that settles four in five single voices and loses 1 of 235 pairs."""
 
 
 def has_several_speakers(analysis: Analysis, system: System) -> bool:
@@ -42,7 +46,10 @@ def has_several_speakers(analysis: Analysis, system: System) -> bool:
     frames = _sample(np.flatnonzero(clear & (analysis.estimates.overlap < MOST_OVERLAP)))
     if len(windows(len(frames))) < 2 * FEWEST_WINDOWS:
         return False
-    speech, system = speech_at(analysis, frames), separating(system)
+    speech = speech_at(analysis, frames)
+    if len(frames) <= SHORT_FRAMES and drift(speech) < LEAST_DRIFT:
+        return False
+    system = separating(system)
     if system.record.kind == "ivector":
         # A background that changes moves i-vectors as another voice would, the more the louder.
         return _differ(speech, system, share=analysis.once(conditions_of).clarity ** 2)
