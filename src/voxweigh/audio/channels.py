@@ -13,6 +13,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from voxweigh.arrays import Array
 from voxweigh.audio.decoded import Channel
 from voxweigh.errors import InputError
+from voxweigh.long_arrays import (
+    extremes,
+    pieces,
+    release,
+    rows_at,
+)
 
 FRAMES_PER_SECOND = 20
 BAND_EDGES_HZ = np.array([200, 400, 600, 800, 1060, 1360, 1700, 2100, 2600, 3400])
@@ -55,7 +61,7 @@ class _Profile:
 def choose_channel(channels: list[Channel]) -> tuple[Channel, str]:
     """The best of channels that hold one sound, and a sentence that says so."""
     first = channels[0]
-    if all(np.array_equal(first.samples, other.samples) for other in channels[1:]):
+    if all(_are_equal(first.samples, other.samples) for other in channels[1:]):
         return first, "The channels are identical. Channel 1 was used."
     frames = 1 + max(len(c.samples) * FRAMES_PER_SECOND // c.sample_rate for c in channels)
     powers = [_band_powers(channel, frames) for channel in channels]
@@ -82,6 +88,11 @@ def choose_channel(channels: list[Channel]) -> tuple[Channel, str]:
     return best.channel, f"The channels hold the same sound. Channel {number} was used."
 
 
+def _are_equal(one: Array, other: Array) -> bool:
+    both = zip(pieces(one), pieces(other), strict=True)
+    return len(one) == len(other) and all(np.array_equal(*pair) for pair in both)
+
+
 def _band_powers(channel: Channel, frames: int) -> Array:
     """Shape (frames, bands), with silence past the channel's end."""
     rate, samples = channel.sample_rate, channel.samples
@@ -96,7 +107,9 @@ def _band_powers(channel: Channel, frames: int) -> Array:
     starts = np.arange(frames) * rate // FRAMES_PER_SECOND
     starts = starts[starts + length <= len(samples)]
     for first in range(0, len(starts), BLOCK_FRAMES):
-        block = sliding_window_view(samples, length)[starts[first : first + BLOCK_FRAMES]]
+        own = starts[first : first + BLOCK_FRAMES]
+        block = sliding_window_view(samples, length)[own]
+        release(samples[own[0] : own[-1] + length])
         block -= block.mean(axis=1, keepdims=True)
         spectra = np.fft.rfft(block * window)[:, : len(hz)]
         powers[first : first + len(block)] = np.abs(spectra) ** 2 @ bands
@@ -116,9 +129,9 @@ def _profile(channel: Channel, powers: Array, silence: float) -> _Profile:
     smooth = _around(without_clicks, half, half) @ (weights / weights.sum())
     levels_db = 10 * np.log10(smooth + silence)
     floor_db, loud_db = np.percentile(levels_db, [10, 99], axis=0)
-    samples = channel.samples
-    peak = 0.99 * max(samples.max(), -samples.min())
-    sparse = samples[:: 1 + len(samples) // 1_000_000]
+    lowest, highest = extremes(channel.samples)
+    peak, stride = 0.99 * max(highest, -lowest), 1 + len(channel.samples) // 1_000_000
+    sparse = rows_at(channel.samples, np.arange(0, len(channel.samples), stride))
     is_clipped = np.mean(np.abs(sparse) >= peak) > CLIPPED_SHARE
     merit_db = float(np.mean(loud_db - floor_db) - CLIPPING_PENALTY_DB * is_clipped)
     return _Profile(channel, levels_db, levels_db > floor_db + ACTIVE_DB, merit_db)

@@ -4,7 +4,8 @@ import re
 import struct
 from dataclasses import dataclass
 from itertools import pairwise
-from mmap import mmap
+
+from voxweigh.audio.file_bytes import FileBytes
 
 OGG_FIRST_PAGE, OGG_LAST_PAGE = 2, 4
 ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
@@ -30,13 +31,13 @@ class OggLayout:
     pages_missing: bool
 
 
-def ogg_layout(data: mmap) -> OggLayout:
+def ogg_layout(data: FileBytes) -> OggLayout:
     starts, unfinished = [0], set()
     next_pages: dict[int, int] = {}
     pages_missing = cut = False
     position, previous_flags = 0, OGG_FIRST_PAGE
     while 0 <= (position := data.find(b"OggS\0", position)) <= len(data) - 27:
-        flags, serial, page, segments = struct.unpack_from("<5xB8xII4xB", data, position)
+        flags, serial, page, segments = struct.unpack("<5xB8xII4xB", data[position : position + 27])
         if flags & OGG_FIRST_PAGE and not previous_flags & OGG_FIRST_PAGE:
             starts.append(position)
             next_pages.clear()
@@ -50,9 +51,9 @@ def ogg_layout(data: mmap) -> OggLayout:
     return OggLayout(list(pairwise([*starts, len(data)])), cut or bool(unfinished), pages_missing)
 
 
-def flac_ends_as_stated(data: mmap) -> bool:
+def flac_ends_as_stated(data: FileBytes) -> bool:
     """Whether the frame that the header makes the last one closes the file, and no other."""
-    if len(data) < 42 or re.search(rb"fLaC[\0\x80]\0\0\x22", memoryview(data)[4:]):
+    if len(data) < 42 or _has_second_flac_header(data):
         return False
     block = int.from_bytes(data[10:12])
     largest_frame_bytes = int.from_bytes(data[15:18])
@@ -69,7 +70,15 @@ def flac_ends_as_stated(data: mmap) -> bool:
     return has_frame(last) and not has_frame(last + 1)
 
 
-def is_joined(data: mmap) -> bool:
+def _has_second_flac_header(data: FileBytes) -> bool:
+    at = 0
+    while (at := data.find(b"fLaC", at + 4)) >= 0:
+        if re.match(rb"[\0\x80]\0\0\x22", data[at + 4 : at + 8]):
+            return True
+    return False
+
+
+def is_joined(data: FileBytes) -> bool:
     """Whether the file's signature comes again. Most readers would stop there without a word."""
     signature = _SIGNATURE.match(data[:16])
     return signature is not None and data.find(signature[signature.lastindex or 0], 16) >= 0
@@ -93,12 +102,12 @@ def _mp3_frame_bytes(header: bytes) -> int:
     return bits and (144 if version == 3 else 72) * bits // rate + (header[2] >> 1 & 1)
 
 
-def boxes(data: mmap) -> dict[bytes, int]:
+def boxes(data: FileBytes) -> dict[bytes, int]:
     """Where each kind of top-level box of an MP4 file ends, by its own account."""
     ends = {}
     start = 0
     while start + 16 <= len(data):
-        size, name, long_size = struct.unpack_from(">I4sQ", data, start)
+        size, name, long_size = struct.unpack(">I4sQ", data[start : start + 16])
         size = long_size if size == 1 else size
         if size < 8 or not name.isalnum():
             break
@@ -106,7 +115,7 @@ def boxes(data: mmap) -> dict[bytes, int]:
     return ends
 
 
-def stated_bytes(container: str, data: mmap) -> int:
+def stated_bytes(container: str, data: FileBytes) -> int:
     """How long the file must be at least, by its headers; 0 if they do not say."""
     head = data[:4096]
     match container:
@@ -125,7 +134,7 @@ def stated_bytes(container: str, data: mmap) -> int:
             return int.from_bytes(head[16:24], "little")
         case "au" if head[8:12] != b"\xff" * 4:
             return int.from_bytes(head[4:8]) + int.from_bytes(head[8:12])
-        case "caf" if (at := data.find(b"data\0\0\0", 0, 1 << 16)) >= 0:
+        case "caf" if (at := data[: 1 << 16].find(b"data\0\0\0")) >= 0:
             return at + 12 + int.from_bytes(data[at + 4 : at + 12])
         case "mp3":
             return _xing_bytes(data)
@@ -134,7 +143,7 @@ def stated_bytes(container: str, data: mmap) -> int:
     return 0
 
 
-def _xing_bytes(data: mmap) -> int:
+def _xing_bytes(data: FileBytes) -> int:
     start = 0
     if data[:3] == b"ID3":
         start = 10 + sum(byte << 7 * place for place, byte in enumerate(data[6:10][::-1]))
@@ -145,7 +154,7 @@ def _xing_bytes(data: mmap) -> int:
     return int.from_bytes(found[1]) if found else 0
 
 
-def _matroska_bytes(data: mmap) -> int:
+def _matroska_bytes(data: FileBytes) -> int:
     """Live recordings leave the sizes of segment and clusters open; their blocks have sizes."""
     position = 0
     while position < len(data):

@@ -4,12 +4,12 @@ import hashlib
 import re
 from dataclasses import replace
 from io import BufferedReader
-from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any
 
 from voxweigh.audio import containers, sndfile, wav
 from voxweigh.audio.decoded import Decoded
+from voxweigh.audio.file_bytes import FileBytes
 from voxweigh.audio.reading import located, open_input
 from voxweigh.errors import InputError
 
@@ -28,24 +28,15 @@ _PLAYLIST = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*(#EXTM3U|ffconcat|\[playlist\]|<
 def decode_file(path: Path, channel: int | None, raw: str | None) -> tuple[Decoded, str]:
     """The audio and the SHA-256 of the file, both from one read-only handle."""
     with open_input(path) as file, located(path):
-        if not path.stat().st_size:
+        if not (data := FileBytes(file)):
             raise InputError("the file is empty; copy it again from its source")
-        with mmap(file.fileno(), 0, access=ACCESS_READ) as data:
-            try:
-                decoded = _decode(file, data, path.suffix.lower(), channel, raw)
-            except MemoryError as error:
-                raise InputError("there is not enough memory for the audio; split it") from error
-            return decoded, _sha256(file)
-
-
-def _sha256(file: BufferedReader) -> str:
-    """Read in pieces, as hashing the mapped file would bring all of it into memory."""
-    file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()
+        decoded = _decode(file, data, path.suffix.lower(), channel, raw)
+        file.seek(0)
+        return decoded, hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _decode(
-    file: BufferedReader, data: mmap, suffix: str, channel: int | None, raw: str | None
+    file: BufferedReader, data: FileBytes, suffix: str, channel: int | None, raw: str | None
 ) -> Decoded:
     head = data[:1024]
     if _PLAYLIST.match(head):
@@ -72,7 +63,7 @@ def _decode(
 
 
 def _decode_headerless(
-    file: BufferedReader, data: mmap, suffix: str, channel: int | None, raw: str | None
+    file: BufferedReader, data: FileBytes, suffix: str, channel: int | None, raw: str | None
 ) -> Decoded:
     if raw is not None:
         layout = sndfile.raw_layout(raw)
@@ -81,8 +72,7 @@ def _decode_headerless(
             raise InputError(f"cannot be read as {raw}; check --raw")
         return replace(decoded, notes=(f"The file has no header, and was read as {raw}.",))
     container = SELF_DESCRIBING_SUFFIXES.get(suffix)
-    # Each GSM frame opens with the same four bits.
-    is_false_gsm = container == "gsm" and any(b >> 4 != 0xD for b in data[::GSM_FRAME_BYTES])
+    is_false_gsm = container == "gsm" and not _is_gsm(data)
     if suffix in HEADERLESS_SUFFIXES or is_false_gsm:
         raise InputError(
             "is headerless, so its encoding and rate are needed; give them like --raw s16le:8000 "
@@ -95,7 +85,14 @@ def _decode_headerless(
     return decoded
 
 
-def _decode_wav(file: BufferedReader, data: mmap, channel: int | None) -> Decoded:
+def _is_gsm(data: FileBytes) -> bool:
+    """Each frame opens with the same four bits."""
+    step = GSM_FRAME_BYTES << 12
+    starts = (data[at : at + step][::GSM_FRAME_BYTES] for at in range(0, len(data), step))
+    return all(byte >> 4 == 0xD for block in starts for byte in block)
+
+
+def _decode_wav(file: BufferedReader, data: FileBytes, channel: int | None) -> Decoded:
     header = wav.read_header(data)
     decoded = None
     if header.codec and not header.runs_on:
@@ -108,7 +105,9 @@ def _decode_wav(file: BufferedReader, data: mmap, channel: int | None) -> Decode
     return replace(decoded, truncated=truncated, notes=header.notes + decoded.notes)
 
 
-def _with_ffmpeg(file: BufferedReader, data: mmap, channel: int | None, **options: Any) -> Decoded:
+def _with_ffmpeg(
+    file: BufferedReader, data: FileBytes, channel: int | None, **options: Any
+) -> Decoded:
     from voxweigh.audio import ffmpeg  # Slow to import, and not needed for WAV and FLAC.
 
     return ffmpeg.decode(file, data, channel, **options)

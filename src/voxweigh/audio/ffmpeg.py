@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from mmap import mmap
 from typing import Any, BinaryIO
 
 import av
@@ -10,8 +9,10 @@ from av.container import InputContainer
 
 from voxweigh.audio import containers, wav
 from voxweigh.audio.decoded import Decoded, wanted_channels
+from voxweigh.audio.file_bytes import FileBytes
 from voxweigh.audio.limits import check_layout, check_length
 from voxweigh.audio.streams import StreamReader
+from voxweigh.audio.tracks import GAP_SECONDS, MAX_GAP_SECONDS
 from voxweigh.errors import InputError
 
 CHECKED_CONTAINERS = (
@@ -30,7 +31,7 @@ NOT_AUDIO = (
 
 def decode(
     file: BinaryIO,
-    data: mmap,
+    data: FileBytes,
     channel: int | None,
     *,
     container: str | None = None,
@@ -40,24 +41,27 @@ def decode(
     options = {"protocol_whitelist": "none", "format_whitelist": container or CONTAINERS}
     if ignore_length:
         options["ignore_length"] = "1"
-    notes, truncated, links = [], False, [file]
+    notes, truncated, links = [], False, [(0, len(data))]
     if data[:4] == b"OggS":
         ogg = containers.ogg_layout(data)
         truncated = ogg.truncated
         if ogg.pages_missing:
             notes.append("The file is damaged: Ogg pages are missing.")
         if len(ogg.links) > 1:
-            links = [io.BytesIO(data[start:end]) for start, end in ogg.links]
+            links = ogg.links
             notes.append(f"The file chains {len(links)} recordings, which were joined.")
+
+    def opening(start: int, end: int) -> InputContainer:
+        return _open(file if len(links) == 1 else io.BytesIO(data[start:end]), container, options)
 
     seconds = 0.0
     for link in links:
-        with _open(link, container, options) as opened:
+        with opening(*link) as opened:
             seconds = _check_size(opened, channel, seconds)
 
     readers: dict[int, StreamReader] = {}
     for link in links:
-        with _open(link, container, options) as opened:
+        with opening(*link) as opened:
             kind = opened.format.name.split(",")[0]
             counts = [stream.channels for stream in opened.streams.audio]
             if len(links) > 1 and len(counts) > 1:
@@ -111,11 +115,12 @@ def _packets(opened: InputContainer) -> Iterator[Any]:
 
 
 def _check_size(opened: InputContainer, channel: int | None, seconds_before: float) -> float:
-    """Add up packets without decoding them, so that a small file cannot expand unnoticed."""
+    """Add up packets, and the gaps that silence would fill, without decoding anything."""
     streams = opened.streams.audio
     for stream in streams:
         check_layout(stream.rate, sum(stream.channels for stream in streams))
     ticks = dict.fromkeys((stream.index for stream in streams), 0)
+    ends: dict[int, int] = {}
     units = {stream.index: float(stream.time_base or 0) for stream in streams}
     rates = [stream.rate for stream in streams for _ in range(stream.channels)]
     samples_per_second = max(rates) if channel else sum(rates)
@@ -124,6 +129,10 @@ def _check_size(opened: InputContainer, channel: int | None, seconds_before: flo
         if packet is not None and packet.duration:
             index = packet.stream_index
             ticks[index] += packet.duration
+            if (start := packet.pts) is not None:
+                gap = start - ends.get(index, start)
+                ticks[index] += gap * (GAP_SECONDS < gap * units[index] <= MAX_GAP_SECONDS)
+                ends[index] = start + packet.duration
             seconds = max(seconds, seconds_before + ticks[index] * units[index])
             check_length(seconds, seconds * samples_per_second)
     return seconds

@@ -6,8 +6,8 @@ MAX_HOURS = 12
 MIN_RATE_HZ = 4_000
 MAX_RATE_HZ = 384_000
 MAX_CHANNELS = 32
-MAX_SAMPLES = 1_500_000_000
-"""Over all channels that are held at once: 6 GB, or four hours of 48 kHz stereo and a bit."""
+MAX_SAMPLES = 3_000_000_000
+"""Over all channels that are read: 12 GB of scratch space, or four hours of 96 kHz stereo."""
 
 
 def check_layout(sample_rate: float, channels: int) -> None:

@@ -20,6 +20,10 @@ from voxweigh.audio.samples import check_samples, to_float
 from voxweigh.audio.selection import Item, Selection, parse_ranges, select
 from voxweigh.errors import InputError
 from voxweigh.files import PathLike
+from voxweigh.long_arrays import (
+    pieces,
+    piecewise,
+)
 
 AudioLike: TypeAlias = str | os.PathLike[str] | Item | Array | Recording
 
@@ -108,8 +112,9 @@ def _decode_array(array: Array, rate: int | None, selection: Selection) -> tuple
     digest = hashlib.sha256()
     channels = []
     for number, row in enumerate(rows, 1):
-        samples = row.copy() if row.dtype == np.float32 else to_float(row)
-        digest.update(samples.data)
+        samples = piecewise(lambda piece: to_float(piece.copy()), row)
+        for piece in pieces(samples):
+            digest.update(piece.data)
         if number in numbers:
             channels.append(Channel(number, samples, int(rate), None))
     return Decoded(channels, len(rows)), digest.hexdigest()

@@ -25,7 +25,10 @@ class Source:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """Mono float32 samples, full scale ±1, at the rate at which they were stored."""
+    """Mono float32 samples, full scale ±1, at the rate at which they were stored.
+
+    Those of a long recording are mapped from a scratch file, and cannot be written to.
+    """
 
     samples: Array = field(repr=False)
     sample_rate: int

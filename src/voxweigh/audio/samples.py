@@ -4,6 +4,9 @@ import numpy as np
 
 from voxweigh.arrays import Array
 from voxweigh.errors import InputError
+from voxweigh.long_arrays import (
+    extremes,
+)
 
 MAX_AMPLITUDE = 2.0**31
 """Some programs store unscaled integers as floats. Anything larger is not audio."""
@@ -26,7 +29,8 @@ def to_float(samples: Array) -> Array:
 def check_samples(samples: Array) -> None:
     if not len(samples):
         raise InputError(NO_SAMPLES)
-    if not (samples.min() >= -MAX_AMPLITUDE and samples.max() <= MAX_AMPLITUDE):
+    lowest, highest = extremes(samples)
+    if not (lowest >= -MAX_AMPLITUDE and highest <= MAX_AMPLITUDE):
         raise InputError(
             "some samples are NaN, infinite or far beyond full scale; export the recording again "
             "from its source"

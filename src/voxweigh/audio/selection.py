@@ -8,13 +8,15 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
-import numpy as np
-
 from voxweigh.audio.labels import read_labels
 from voxweigh.audio.reading import listing, parse_number
 from voxweigh.audio.recording import Recording, Span
 from voxweigh.audio.spans import intersect, merge, subtract, total_seconds
 from voxweigh.errors import InputError
+from voxweigh.long_arrays import (
+    joined,
+    pieces,
+)
 
 END_SLACK_SECONDS = 0.25
 """Programs disagree on a file's length by this much codec padding, and people round."""
@@ -92,14 +94,14 @@ def select(recording: Recording, selection: Selection) -> Recording:
         )
     starts = [round(start * rate) for start, _ in held]
     offsets = [0, *accumulate(round(end * rate) - round(start * rate) for start, end in held)]
-    pieces = []
+    parts = []
     for start, end in cuts:
         index = bisect_right(starts, start) - 1
         shift = offsets[index] - starts[index]
-        pieces.append(recording.samples[int(start) + shift : int(end) + shift])
+        parts.append(recording.samples[int(start) + shift : int(end) + shift])
     return replace(
         recording,
-        samples=np.concatenate(pieces),
+        samples=joined(piece.copy() for part in parts for piece in pieces(part)),
         source=replace(recording.source, notes=notes),
         spans=tuple((start / rate, end / rate) for start, end in cuts),
     )

@@ -5,12 +5,14 @@ import re
 from io import BufferedReader
 from typing import Any
 
-import numpy as np
 import soundfile
 
 from voxweigh.audio.decoded import Channel, Decoded, wanted_channels
 from voxweigh.audio.limits import check_layout, check_length
 from voxweigh.errors import InputError
+from voxweigh.long_arrays import (
+    Collector,
+)
 
 BLOCK_FRAMES = 1 << 18
 RAW_ENCODINGS = {
@@ -57,14 +59,15 @@ def decode(file: BufferedReader, channel: int | None, codec: str, **layout: Any)
             check_layout(rate, sound.channels)
             numbers = wanted_channels(channel, sound.channels)
             check_length(frames / rate, frames * len(numbers))
-            channels = [Channel(n, np.empty(frames, np.float32), rate, codec) for n in numbers]
+            kept = {number: Collector(share=1 / len(numbers)) for number in numbers}
             for start in range(0, frames, BLOCK_FRAMES):
                 count = min(BLOCK_FRAMES, frames - start)
                 block = sound.read(count, "float32", always_2d=True)
                 if len(block) < count:
                     return None
-                for kept in channels:
-                    kept.samples[start : start + count] = block[:, kept.number - 1]
+                for number, samples in kept.items():
+                    samples.append(block[:, number - 1])
+            channels = [Channel(n, samples.finish(), rate, codec) for n, samples in kept.items()]
             return Decoded(channels, sound.channels)
     except soundfile.LibsndfileError:
         return None

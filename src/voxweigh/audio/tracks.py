@@ -1,12 +1,15 @@
 """One audio track, put together from decoded blocks whose rate and channels may change."""
 
-from array import array
-
 import numpy as np
-import soxr
 
 from voxweigh.arrays import Array
 from voxweigh.audio.limits import check_layout, check_length
+from voxweigh.audio.resampling import resample
+from voxweigh.long_arrays import (
+    Collector,
+    joined,
+    pieces,
+)
 
 GAP_SECONDS = 0.08
 """Time stamps of intact files stray by up to a frame or two; more means lost audio."""
@@ -17,7 +20,7 @@ MAX_GAP_SECONDS = 60
 
 
 class Track:
-    """Keeps the channel at index `keep`, or all. Memory grows in place, without a second copy."""
+    """Keeps the channel at index `keep`, or all."""
 
     def __init__(self, keep: int | None, *, exact_clock: bool) -> None:
         self.keep = keep
@@ -27,7 +30,7 @@ class Track:
         self.faults: list[float] = []
         """When damage was met, in seconds."""
         self.filled_seconds = 0.0
-        self._parts: list[tuple[int, list[array[float]]]] = []
+        self._parts: list[tuple[int, list[Collector]]] = []
         self._clock_offset: float | None = None
 
     @property
@@ -53,16 +56,18 @@ class Track:
     def channels(self) -> list[Array]:
         """At the highest rate met. Where there were fewer channels, the last one stands in."""
         top = self.rates[-1]
-        count = max(len(buffers) for _, buffers in self._parts)
+        count = max(len(collectors) for _, collectors in self._parts)
         check_length(self.seconds, self.seconds * top * count)
-        joined = []
-        for index in range(count):
-            pieces = []
-            for rate, buffers in self._parts:
-                piece = np.frombuffer(buffers[min(index, len(buffers) - 1)], np.float32)
-                pieces.append(piece if rate == top else soxr.resample(piece, rate, top))
-            joined.append(pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
-        return joined
+        parts = [
+            [resample(each.finish(), rate, top) for each in collectors]
+            for rate, collectors in self._parts
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        return [
+            joined(piece for part in parts for piece in pieces(part[min(index, len(part) - 1)]))
+            for index in range(count)
+        ]
 
     def _append(self, block: Array, rate: int) -> None:
         count = len(block)
@@ -71,8 +76,8 @@ class Track:
             block = block[min(self.keep, count - 1)][None]
         if not self._parts or (rate, len(block)) != (self._parts[-1][0], len(self._parts[-1][1])):
             check_layout(rate, count)
-            self._parts.append((rate, [array("f") for _ in block]))
+            self._parts.append((rate, [Collector(share=1 / len(block)) for _ in block]))
         self.seconds += block.shape[1] / rate
         check_length(self.seconds, self.seconds * rate * len(block))
-        for index, buffer in enumerate(self._parts[-1][1]):
-            buffer.frombytes(block[index].tobytes())
+        for collector, samples in zip(self._parts[-1][1], block, strict=True):
+            collector.append(samples)

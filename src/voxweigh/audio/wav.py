@@ -3,8 +3,8 @@
 import re
 import struct
 from dataclasses import dataclass
-from mmap import mmap
 
+from voxweigh.audio.file_bytes import FileBytes
 from voxweigh.errors import InputError
 
 MAGICS = (b"RIFF", b"RIFX", b"RF64", b"BW64")
@@ -30,13 +30,13 @@ class WavHeader:
     notes: tuple[str, ...]
 
 
-def read_header(data: mmap) -> WavHeader:
+def read_header(data: FileBytes) -> WavHeader:
     order = ">" if data[:4] == b"RIFX" else "<"
     chunks: dict[bytes, bytes] = {}
     start = 12
     try:
         for _ in range(MAX_CHUNKS):
-            name, size = struct.unpack_from(f"{order}4sI", data, start)
+            name, size = struct.unpack(f"{order}4sI", data[start : start + 8])
             start += 8
             if name == b"data":
                 break
@@ -88,7 +88,7 @@ def read_header(data: mmap) -> WavHeader:
     )
 
 
-def is_metadata(data: mmap, start: int, order: str) -> bool:
+def is_metadata(data: FileBytes, start: int, order: str) -> bool:
     """Whether the file holds only chunks, tags or a pad byte from `start` on."""
     for _ in range(MAX_CHUNKS):
         start += data[start : start + 1] == b"\0"

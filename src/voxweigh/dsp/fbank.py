@@ -5,6 +5,9 @@ from scipy import fft
 
 from voxweigh.arrays import Array
 from voxweigh.dsp.frames import WIDE_RATE, frame_blocks, frame_count
+from voxweigh.long_arrays import (
+    joined,
+)
 
 BANDS = 80
 FRAME_LENGTH = 400
@@ -30,7 +33,7 @@ def fbank(samples: Array) -> Array:
     """Natural logarithm of the power in each band, shape (frames, 80), from 16 kHz samples."""
     count = frame_count(len(samples), WIDE_RATE)
     blocks = frame_blocks(samples.astype(np.float32, copy=False), WIDE_RATE, FRAME_LENGTH, count)
-    return np.concatenate([np.zeros((0, BANDS), np.float32), *map(_block_fbank, blocks)])
+    return joined(map(_block_fbank, blocks)) if count else np.zeros((0, BANDS), np.float32)
 
 
 def _block_fbank(frames: Array) -> Array:

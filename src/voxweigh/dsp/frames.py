@@ -6,10 +6,13 @@ Frame t is centred 12.5 ms + t × 10 ms into the signal, which is where Kaldi pu
 from collections.abc import Iterator
 
 import numpy as np
-import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 
 from voxweigh.arrays import Array
+from voxweigh.audio.resampling import resample as resample
+from voxweigh.long_arrays import (
+    release,
+)
 
 WIDE_RATE = 16_000
 NARROW_RATE = 8_000
@@ -18,10 +21,6 @@ HOP_SECONDS = 1 / FRAMES_PER_SECOND
 FRAME_SECONDS = 0.025
 BLOCK_FRAMES = 256
 """Frames handled at once: few enough for their spectra to stay in the processor's cache."""
-
-
-def resample(samples: Array, rate: float, new_rate: float) -> Array:
-    return samples if rate == new_rate else np.asarray(soxr.resample(samples, rate, new_rate))
 
 
 def frame_count(sample_count: int, rate: int) -> int:
@@ -44,6 +43,7 @@ def frame_blocks(samples: Array, rate: int, length: int, count: int) -> Iterator
             before = max(-start, 0)
             piece = np.pad(piece, (before, stop - start - before - len(piece)))
         yield sliding_window_view(piece, length)[::hop]
+        release(samples[max(start, 0) : stop])
 
 
 def frame_power(samples: Array, rate: int) -> Array:

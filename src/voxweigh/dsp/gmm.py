@@ -7,6 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from voxweigh.arrays import Array
+from voxweigh.long_arrays import (
+    release,
+)
 
 BLOCK_FRAMES = 1024
 VARIANCE_FLOOR = 1e-3
@@ -65,6 +68,7 @@ def accumulate(mixture: Mixture, frames: Array, weights: Array | None = None) ->
         block = frames[start : start + BLOCK_FRAMES].astype(np.float32, copy=False)
         block_weights = weights[start : start + BLOCK_FRAMES]
         powers = np.hstack([np.ones_like(block[:, :1]), block, block * block])
+        release(block)
         joint = powers @ mixture.coefficients
         peak = joint.max(axis=1, keepdims=True)
         joint -= peak

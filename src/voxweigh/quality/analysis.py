@@ -11,6 +11,11 @@ from voxweigh.arrays import Array
 from voxweigh.audio.recording import Recording
 from voxweigh.dsp.fbank import fbank
 from voxweigh.dsp.frames import NARROW_RATE, WIDE_RATE, frame_power, resample
+from voxweigh.long_arrays import (
+    extremes,
+    piecewise,
+    stretches,
+)
 from voxweigh.quality.frame_model import FrameEstimates, estimate_frames
 
 LOUD_SPEECH_POWER = 0.01
@@ -52,7 +57,7 @@ class Analysis:
         samples = resample(self.recording.samples, self.recording.sample_rate, WIDE_RATE)
         power = frame_power(samples, WIDE_RATE)
         gain = np.float32(levelling_gain(power))
-        return samples * gain, power * gain * gain
+        return piecewise(lambda piece: piece * gain, samples), power * gain * gain
 
     @cached_property
     def narrow(self) -> Array:
@@ -88,13 +93,15 @@ class Analysis:
     def sounding(self) -> slice:
         """The recording's own samples without zeros at either end, or dithered silence at first."""
         samples = self.recording.samples
-        sounds = samples != 0
-        if not sounds.any():
+        start = _first(lambda piece: piece != 0, samples)
+        if start == len(samples):
             return slice(0, 0)
-        limit = DITHER_AMPLITUDE * max(samples.max(), -samples.min())
-        start, onset = int(sounds.argmax()), int(((samples > limit) | (samples < -limit)).argmax())
+        lowest, highest = extremes(samples)
+        limit = DITHER_AMPLITUDE * max(highest, -lowest)
+        onset = _first(lambda piece: abs(piece) > limit, samples)
         is_padded = onset - start > SHORTEST_PADDING_SECONDS * self.recording.sample_rate
-        return slice(onset if is_padded else start, len(sounds) - int(sounds[::-1].argmax()))
+        stop = len(samples) - _first(lambda piece: piece != 0, samples[::-1])
+        return slice(onset if is_padded else start, stop)
 
     @property
     def trimmed(self) -> "Analysis":
@@ -115,6 +122,14 @@ class Analysis:
     @cached_property
     def _results(self) -> dict[object, Any]:
         return {}
+
+
+def _first(test: Callable[[Array], Array], samples: Array) -> int:
+    """The place of the first sample that passes, or else their number."""
+    for rows in stretches(samples):
+        if (passes := test(samples[rows])).any():
+            return int(rows.start + passes.argmax())
+    return len(samples)
 
 
 def levelling_gain(power: Array) -> float:

@@ -7,6 +7,9 @@ import numpy as np
 
 from voxweigh.dsp.fbank import BAND_CENTRES_HZ
 from voxweigh.dsp.frames import HOP_SECONDS
+from voxweigh.long_arrays import (
+    weighted_sum,
+)
 from voxweigh.quality.analysis import Analysis
 from voxweigh.quality.imaging import imaging
 from voxweigh.quality.measures.bandwidth import bandwidth_hz
@@ -52,7 +55,7 @@ def conditions_of(analysis: Analysis) -> Conditions:
     tracks = [estimates.speech, estimates.clarity, estimates.overlap, estimates.reverberance]
     certainty, clarity, overlap, reverberance = np.average(tracks, 1, weights).tolist()
     band_hz = bandwidth_hz(analysis) or 0.0
-    levels_db = 10 / np.log(10) * (weights @ analysis.fbank) / weights.sum()
+    levels_db = 10 / np.log(10) * weighted_sum(weights, analysis.fbank) / weights.sum()
     top_db = levels_db[_TOP].mean() - levels_db[_MIDDLE].mean()
     return Conditions(
         net_speech_seconds,

@@ -13,6 +13,9 @@ import numpy as np
 
 from voxweigh.arrays import Array
 from voxweigh.dsp.fbank import BAND_CENTRES_HZ
+from voxweigh.long_arrays import (
+    piecewise,
+)
 from voxweigh.quality.analysis import Analysis
 
 TELEPHONE_BANDS = slice(*np.searchsorted(BAND_CENTRES_HZ, (300, 3400)))
@@ -23,6 +26,8 @@ RIPPLES = 32
 """Cosines across the bands. Finer ones do not survive a telephone codec."""
 STEADY_SLOPE = 0.05
 """Speech moves far more than this. A tone moves less, but alike in every recording."""
+REACH_FRAMES = 4
+"""On either side of a frame, for its slope and bend."""
 FRAME_BITS = 2 * RIPPLES
 KEY_BITS = 20
 """Fewer would propose too many alignments by chance; more would rarely all survive a codec."""
@@ -45,6 +50,7 @@ GLANCE_SCORE = 0.5
 """The same score on a few frames beside a proposal: dismisses most chance ones cheaply."""
 WINDOW_LAGS = np.arange(-WINDOW_FRAMES, WINDOW_FRAMES + 1)
 BLOCK_KEYS = 1 << 18
+BLOCK_HITS = 1 << 16
 BLOCK_PROPOSALS = 1 << 12
 
 _LOG_GAINS = TILT * np.log(BAND_CENTRES_HZ[TELEPHONE_BANDS], dtype=np.float32)
@@ -67,7 +73,9 @@ class Fingerprint:
 
 
 def fingerprint(analysis: Analysis) -> Fingerprint:
-    bits = _movement_bits(_ripples(analysis.fbank))
+    bits = piecewise(
+        lambda some: _movement_bits(_ripples(some)), analysis.fbank, reach=REACH_FRAMES
+    )
     estimates = analysis.estimates
     talking = (estimates.clarity > TALKER_CLARITY) & (estimates.snr_db > TALKER_SNR_DB)
     frames = np.flatnonzero(analysis.is_speech & (bits != 0)).astype(np.int32)
@@ -101,9 +109,11 @@ def sharing_scores(prints: Sequence[Fingerprint], first: Array, second: Array) -
             group, tape.key_counts[second[group]].cumsum() // BLOCK_KEYS
         ):
             others = second[block]
-            pairs, here, there = _proposals(prints[own], [prints[other] for other in others])
-            here, there = here + tape.starts[own], there + tape.starts[others[pairs]]
-            np.maximum.at(scores, block[pairs], tape.alignment_scores(here, there))
+            for pairs, here, there in _proposals(prints[own], [prints[each] for each in others]):
+                found = tape.alignment_scores(
+                    here + tape.starts[own], there + tape.starts[others[pairs]]
+                )
+                np.maximum.at(scores, block[pairs], found)
     return scores
 
 
@@ -119,7 +129,7 @@ def _movement_bits(ripples: Array) -> Array:
     """Signs of the slope and the bend in time of each ripple, shape (frames,)."""
     if not len(ripples):
         return np.zeros(0, np.uint64)
-    ripples = np.pad(ripples, ((4, 4), (0, 0)), "edge")
+    ripples = np.pad(ripples, ((REACH_FRAMES, REACH_FRAMES), (0, 0)), "edge")
     smooth = ripples[:-2] + ripples[1:-1] + ripples[2:]  # so that a cut between frames matters less
     slopes = smooth[5:-1] - smooth[1:-5]
     peaking = 2 * smooth[3:-3] > smooth[:-6] + smooth[6:]
@@ -127,19 +137,20 @@ def _movement_bits(ripples: Array) -> Array:
     return np.where(np.abs(slopes).max(axis=1) > STEADY_SLOPE, bits, 0)
 
 
-def _proposals(own: Fingerprint, others: list[Fingerprint]) -> tuple[Array, Array, Array]:
+def _proposals(own: Fingerprint, others: list[Fingerprint]) -> Iterator[tuple[Array, Array, Array]]:
     """For every two equal keys: the place in `others`, the frame in `own`, the other's frame."""
     present = np.zeros(1 << KEY_BITS, bool)
     present[own.keys] = True
     keys = np.concatenate([other.keys for other in others])
-    hits = np.flatnonzero(present.take(keys))
-    starts = np.searchsorted(own.keys, keys[hits])
-    counts = np.searchsorted(own.keys, keys[hits], side="right") - starts
-    matches = np.arange(counts.sum()) + np.repeat(starts + counts - counts.cumsum(), counts)
-    hits = np.repeat(hits, counts)
-    places = np.searchsorted(np.cumsum([len(other.keys) for other in others]), hits, side="right")
     frames = np.concatenate([other.key_frames for other in others])
-    return places, own.key_frames[matches], frames[hits]
+    ends = np.cumsum([len(other.keys) for other in others])
+    all_hits = np.flatnonzero(present.take(keys))
+    for hits in np.array_split(all_hits, 1 + len(all_hits) // BLOCK_HITS):
+        starts = np.searchsorted(own.keys, keys[hits])
+        counts = np.searchsorted(own.keys, keys[hits], side="right") - starts
+        matches = np.arange(counts.sum()) + np.repeat(starts + counts - counts.cumsum(), counts)
+        hits = np.repeat(hits, counts)
+        yield np.searchsorted(ends, hits, side="right"), own.key_frames[matches], frames[hits]
 
 
 class _Tape:

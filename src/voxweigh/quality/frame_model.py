@@ -13,6 +13,9 @@ from safetensors.numpy import load_file
 from scipy import ndimage, special
 
 from voxweigh.arrays import Array
+from voxweigh.long_arrays import (
+    release,
+)
 
 WEIGHTS_PATH = Path(__file__).parent.parent / "bundled" / "frame_model.safetensors"
 DILATIONS = (1, 2, 4, 8, 16, 32, 1)
@@ -50,9 +53,9 @@ def estimate_frames(fbank: Array, power: Array) -> FrameEstimates:
         lead = min(start, MARGIN_FRAMES)
         seen = sounding[start - lead : start + BLOCK_FRAMES + MARGIN_FRAMES]
         kept = sounding[start : start + BLOCK_FRAMES]
-        outputs[kept] = forward(_weights(), model_inputs(fbank[seen], power[seen]))[lead:][
-            : len(kept)
-        ]
+        inputs = model_inputs(fbank[seen], power[seen])
+        release(fbank[seen[0] : seen[-1]])
+        outputs[kept] = forward(_weights(), inputs)[lead : lead + len(kept)]
     speech, _, *shares = special.expit(outputs.T)
     return FrameEstimates(speech, (SNR_UNIT_DB * outputs[:, 1]).clip(*SNR_RANGE_DB), *shares)
 
@@ -78,7 +81,7 @@ def _lowest_around(rows: Array) -> Array:
     lowest = rows[np.arange(-reach, len(rows) + reach).clip(0, len(rows) - 1)]
     while step := min(covered, CONTEXT_STEPS - covered):
         lowest, covered = np.minimum(lowest[:-step], lowest[step:]), covered + step
-    return lowest
+    return np.asarray(lowest)
 
 
 def forward(weights: dict[str, Array], inputs: Array) -> Array:

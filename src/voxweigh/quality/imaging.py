@@ -9,6 +9,10 @@ from scipy import fft
 
 from voxweigh.arrays import Array
 from voxweigh.dsp.frames import WIDE_RATE
+from voxweigh.long_arrays import (
+    piecewise,
+    rows_at,
+)
 
 BLOCK = 2048
 MOST_BLOCKS = 64
@@ -23,11 +27,11 @@ def imaging(wide: Array) -> float:
     It is the median over loud blocks, in which neither a voice nor a tone under it holds one.
     """
     blocks = wide[: len(wide) // BLOCK * BLOCK].reshape(-1, BLOCK)
-    if not blocks.any():
+    levels = piecewise(lambda some: np.einsum("ij,ij->i", some, some), blocks)
+    if not levels.any():
         return 0.0
-    levels = np.einsum("ij,ij->i", blocks, blocks)
     loud = np.flatnonzero((levels >= np.percentile(levels, LOUD_PERCENTILE)) & (levels > 0))
-    power = np.square(np.diff(blocks[loud[:: 1 + len(loud) // MOST_BLOCKS]]))
+    power = np.square(np.diff(rows_at(blocks, loud[:: 1 + len(loud) // MOST_BLOCKS])))
     spectra = np.abs(fft.rfft(power, BLOCK))
     depths = np.median(spectra / (spectra[:, :1] + 1e-20), axis=0)
     return float(depths[LOWEST_CLOCK_HZ * BLOCK // WIDE_RATE :].max())

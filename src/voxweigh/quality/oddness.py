@@ -11,6 +11,11 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from voxweigh.arrays import Array
+from voxweigh.long_arrays import (
+    piecewise,
+    stretches,
+    weighted_sum,
+)
 
 USUAL_CHANNELS_PATH = Path(__file__).parent.parent / "bundled" / "usual_channels.safetensors"
 BANDS = 16
@@ -30,13 +35,18 @@ def oddness(fbank: Array, weights: Array) -> float:
 
 def signature(fbank: Array, weights: Array) -> Array:
     """For each band: its level in speech, how much that varies, and how fast."""
-    power = np.exp(fbank).reshape(len(fbank), BANDS, -1).sum(axis=2)
+    power = piecewise(lambda some: np.exp(some).reshape(len(some), BANDS, -1).sum(axis=2), fbank)
     shares = weights / weights.sum()
-    levels = np.log(power / (shares @ power).max() + RANGE)
-    mean = shares @ levels
-    changes = np.abs(levels[CHANGE_FRAMES:] - levels[:-CHANGE_FRAMES])
-    spread = np.sqrt(shares @ np.square(levels - mean))
-    return np.concatenate([mean - mean.mean(), spread, shares[CHANGE_FRAMES:] @ changes])
+    strongest = weighted_sum(shares, power).max()
+    levels = piecewise(lambda some: np.log(some / strongest + RANGE), power)
+    mean = weighted_sum(shares, levels)
+    spread = np.sqrt(weighted_sum(shares, levels, lambda some: np.square(some - mean)))
+    earlier, later = levels[:-CHANGE_FRAMES], levels[CHANGE_FRAMES:]
+    changes = sum(
+        shares[CHANGE_FRAMES:][rows] @ np.abs(later[rows] - earlier[rows])
+        for rows in stretches(later)
+    )
+    return np.concatenate([mean - mean.mean(), spread, changes])
 
 
 def fit_usual_channels(signatures: Array) -> dict[str, Array]:

@@ -5,12 +5,16 @@ the two most alike groups are merged, in turn. A window is never compared with i
 neighbours, which share its frames: a group must hold together on other speech than its own.
 """
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
 from voxweigh.arrays import Array
+from voxweigh.long_arrays import (
+    pieces,
+)
 from voxweigh.speakers.variation import unit
 
 WINDOWS_A_GROUP = 5
@@ -56,7 +60,7 @@ def best_path(scores: Array, switch_costs: Array | float) -> Array:
     costs = np.broadcast_to(switch_costs, len(scores))
     totals, leaders = np.zeros(scores.shape[1]), np.empty(len(scores), int)
     stays = np.empty(scores.shape, bool)
-    for row, gains in enumerate(scores):
+    for row, gains in enumerate(chain.from_iterable(pieces(scores))):
         leaders[row] = leader = totals.argmax()
         switched = totals[leader] - costs[row]
         stays[row] = totals >= switched

@@ -8,6 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from voxweigh.arrays import Array
+from voxweigh.long_arrays import (
+    release,
+)
 from voxweigh.speakers.cepstra import observe_root_cepstra, root_cepstra
 from voxweigh.speakers.ivector import RELEVANCE, IvectorModel
 from voxweigh.speakers.network import Network
@@ -55,6 +58,7 @@ def neural_points(speech: Speech, model: NeuralModel, network: Network) -> Itera
     for window in windows(len(speech.weights)):
         part = Speech(speech.fbank[window], speech.weights[window], speech.is_telephone_band)
         yield unit(unit(observe_embeddings(part, network).features[0]) - model.backend.mean)
+        release(part.fbank)
 
 
 def ivector_points(speech: Speech, model: IvectorModel) -> Iterator[Array]:

@@ -6,6 +6,9 @@ docs/investigations.md gives the measurements that the thresholds come from.
 import numpy as np
 
 from voxweigh.arrays import Array
+from voxweigh.long_arrays import (
+    rows_at,
+)
 from voxweigh.quality.analysis import Analysis
 from voxweigh.quality.conditions import conditions_of
 from voxweigh.quality.weights import learned_weights, select_frames
@@ -66,7 +69,9 @@ def separating(system: System) -> System:
 
 def speech_at(analysis: Analysis, frames: Array) -> Speech:
     is_telephone_band = analysis.once(conditions_of).is_telephone_band
-    return Speech(analysis.fbank[frames], analysis.once(learned_weights)[frames], is_telephone_band)
+    return Speech(
+        rows_at(analysis.fbank, frames), analysis.once(learned_weights)[frames], is_telephone_band
+    )
 
 
 def grouped_windows(speech: Speech, system: System, *, count: int | None = None) -> Grouping:

@@ -5,13 +5,21 @@ which that of dither and hiss does not.
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from voxweigh.dsp.fbank import BAND_CENTRES_HZ
 from voxweigh.dsp.frames import WIDE_RATE
+from voxweigh.long_arrays import (
+    joined,
+    rows_at,
+    stretches,
+)
 from voxweigh.quality.analysis import Analysis
 
 POOLED_FRAMES = 5
 """Averaged in dB, like neighbouring bands, which calms both noise and clicks."""
+MOST_FRAMES = 100_000
+"""Of a longer recording, an even sample of about a quarter of an hour settles the quantiles."""
 QUIET_AND_LOUD = (0.15, 0.98)
 """Quantiles over time. Only the few fricatives reach the top bands."""
 LEVEL_RAMP_DB = (-28.0, -24.0)
@@ -27,12 +35,17 @@ _NEIGHBOURS /= np.sum(_NEIGHBOURS, axis=1, keepdims=True)
 
 
 def bandwidth_hz(analysis: Analysis) -> float | None:
-    logs = analysis.fbank[analysis.is_speech]
-    count = len(logs) + 1 - POOLED_FRAMES
-    if count < POOLED_FRAMES:
+    speech = np.flatnonzero(analysis.is_speech)
+    if len(speech) + 1 < 2 * POOLED_FRAMES:
         return None
-    pooled = sum(logs[first : first + count] for first in range(POOLED_FRAMES))
-    ranks = [int(quantile * count) for quantile in QUIET_AND_LOUD]
+    logs = rows_at(analysis.fbank, speech)
+    stride = 1 + len(logs) // MOST_FRAMES
+    pools = sliding_window_view(logs, POOLED_FRAMES, axis=0)
+    pooled = joined(
+        np.asarray(sum(np.moveaxis(pools[rows][-rows.start % stride :: stride], 2, 0)))
+        for rows in stretches(pools)
+    )
+    ranks = [int(quantile * len(pooled)) for quantile in QUIET_AND_LOUD]
     ordered = np.sort(_NEIGHBOURS @ np.transpose(pooled))
     quiet, loud = ordered[:, ranks].T * (10 / np.log(10) / POOLED_FRAMES)
     level = loud - np.median(loud[_REFERENCE_BANDS])

@@ -3,6 +3,10 @@
 import numpy as np
 
 from voxweigh.arrays import Array
+from voxweigh.long_arrays import (
+    extremes,
+    pieces,
+)
 from voxweigh.quality.analysis import Analysis
 
 PLATEAU = 0.99
@@ -15,16 +19,22 @@ FEWEST_SAMPLES = 10
 
 def clipping(analysis: Analysis) -> float | None:
     samples = analysis.recording.samples[analysis.sounding]
-    if not len(samples) or samples.min() == samples.max():
+    if not len(samples):
         return None
-    return (_at_ceiling(samples) + _at_ceiling(-samples)) / len(samples)
+    lowest, highest = extremes(samples)
+    if lowest == highest:
+        return None
+    return (_at_ceiling(samples, 1, highest) + _at_ceiling(samples, -1, -lowest)) / len(samples)
 
 
-def _at_ceiling(samples: Array) -> int:
-    extreme = samples.max()
-    near = np.flatnonzero(samples > SHOULDER * extreme)
-    plateau = near[samples[near] > PLATEAU * extreme]
-    piles_up = len(plateau) > max(len(near) / 2, FEWEST_SAMPLES)
-    # A tone that is sampled at a few phases only piles up too, but never three times in a row.
-    is_flat = (plateau[2:] - plateau[:-2] == 2).any()
-    return len(plateau) if piles_up and is_flat else 0
+def _at_ceiling(samples: Array, sign: int, extreme: float) -> int:
+    near = plateau = 0
+    is_flat = False
+    for piece in pieces(samples):
+        heights = sign * piece
+        on_top = np.flatnonzero(heights > PLATEAU * extreme)
+        near += int(np.count_nonzero(heights > SHOULDER * extreme))
+        plateau += len(on_top)
+        # A tone that is sampled at a few phases only piles up too, but never three times in a row.
+        is_flat |= bool((on_top[2:] - on_top[:-2] == 2).any())
+    return plateau if is_flat and plateau > max(near / 2, FEWEST_SAMPLES) else 0

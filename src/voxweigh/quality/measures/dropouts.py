@@ -7,6 +7,9 @@ import numpy as np
 from voxweigh.arrays import Array
 from voxweigh.dsp.frames import runs
 from voxweigh.dsp.spectra import decibels
+from voxweigh.long_arrays import (
+    piecewise,
+)
 from voxweigh.quality.analysis import Analysis
 
 STEP_SECONDS = 0.004
@@ -47,11 +50,15 @@ def envelope(analysis: Analysis) -> Envelope:
     samples = analysis.recording.samples
     length = round(STEP_SECONDS * analysis.recording.sample_rate)
     steps = samples[: len(samples) // length * length].reshape(-1, length)
-    centred = steps - (np.einsum("ij->i", steps) / length)[:, None]
-    power = np.einsum("ij,ij->i", centred, centred)
+    power = piecewise(_power, steps)
     loud = np.percentile(power, 95) if len(power) else 0
     levels_db = decibels(power / max(loud, 1e-20) + 1e-9)
     return Envelope(length / analysis.recording.sample_rate, levels_db, _gaps(levels_db))
+
+
+def _power(steps: Array) -> Array:
+    centred = steps - (np.einsum("ij->i", steps) / steps.shape[1])[:, None]
+    return np.asarray(np.einsum("ij,ij->i", centred, centred))
 
 
 def _gaps(levels_db: Array) -> Array:

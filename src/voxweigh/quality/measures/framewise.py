@@ -28,11 +28,11 @@ FRAME_MEASURES: dict[str, Callable[[Block], Array]] = {
 
 def frame_measures(analysis: Analysis) -> dict[str, Array]:
     """Shape (frames,) each. NaN in digital silence, and for `f0_hz` and `hd` where unvoiced."""
-    parts = [
-        [compute(block) for compute in FRAME_MEASURES.values()]
-        for block in blocks(analysis.narrow, analysis.frame_count)
-    ]
-    values = np.concatenate([np.zeros((len(FRAME_MEASURES), 0), np.float32), *parts], axis=1)
+    values, start = np.empty((len(FRAME_MEASURES), analysis.frame_count), np.float32), 0
+    for block in blocks(analysis.narrow, analysis.frame_count):
+        stop = start + len(block.power)
+        values[:, start:stop] = [compute(block) for compute in FRAME_MEASURES.values()]
+        start = stop
     values[:, analysis.is_silent] = np.nan
     found = dict(zip(FRAME_MEASURES, values, strict=True))
     audible = analysis.power > QUIETEST_VOICING_POWER

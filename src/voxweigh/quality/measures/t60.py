@@ -7,6 +7,9 @@ from voxweigh.arrays import Array
 from voxweigh.dsp.fbank import BAND_CENTRES_HZ
 from voxweigh.dsp.frames import HOP_SECONDS
 from voxweigh.dsp.spectra import decibels
+from voxweigh.long_arrays import (
+    piecewise,
+)
 from voxweigh.quality.analysis import Analysis
 
 BAND_EDGES_HZ = (200, 500, 900, 1500, 2400, 3700)
@@ -21,6 +24,7 @@ NEW_SOUND_DB = 4.0
 """A rise of this much ends a free decay."""
 LONGEST_DECAY_FRAMES = 120
 FEWEST_DECAYS = 5
+BLOCK_PEAKS = 4096
 
 _BAND_STARTS = np.searchsorted(BAND_CENTRES_HZ, BAND_EDGES_HZ)
 
@@ -30,8 +34,7 @@ def t60(analysis: Analysis) -> float | None:
     if not analysis.is_speech.any():
         return None
     frames = analysis.talking
-    power = np.exp(analysis.fbank[frames, : _BAND_STARTS[-1]][~analysis.is_silent[frames]])
-    bands = np.add.reduceat(power, _BAND_STARTS[:-1], axis=1).T
+    bands = piecewise(_band_power, analysis.fbank[frames])[~analysis.is_silent[frames]].T
     times = np.sort(_decay_times(decibels(ndimage.uniform_filter1d(bands, SMOOTHING_FRAMES))))
     if len(times) < FEWEST_DECAYS:
         return None
@@ -39,14 +42,24 @@ def t60(analysis: Analysis) -> float | None:
     return float(np.quantile(times, np.linspace(0.25, 0.75, 21)).mean())
 
 
+def _band_power(fbank: Array) -> Array:
+    return np.add.reduceat(np.exp(fbank[:, : _BAND_STARTS[-1]]), _BAND_STARTS[:-1], axis=1)
+
+
 def _decay_times(levels_db: Array) -> Array:
     """The time that each free decay in (bands, frames) would take to fall by 60 dB."""
-    upper, lower = TIMED_FALL_DB
     ordered = np.sort(levels_db)
     floor, loud = (ordered[:, [int(share * ordered.shape[1])]] for share in (0.03, 0.995))
-    lowest_peak = np.maximum(floor + NOISE_MARGIN_DB + lower, loud - PEAK_RANGE_DB)
+    lowest_peak = np.maximum(floor + NOISE_MARGIN_DB + TIMED_FALL_DB[1], loud - PEAK_RANGE_DB)
     is_peak = levels_db == ndimage.maximum_filter1d(levels_db, PEAK_FRAMES)
-    bands, peaks = np.nonzero(is_peak & (levels_db > lowest_peak))
+    peaks = np.argwhere(is_peak & (levels_db > lowest_peak))
+    blocks = np.array_split(peaks, 1 + len(peaks) // BLOCK_PEAKS)
+    return np.concatenate([_times_after(levels_db, *block.T) for block in blocks])
+
+
+def _times_after(levels_db: Array, bands: Array, peaks: Array) -> Array:
+    """Of the peaks that a free decay follows."""
+    upper, lower = TIMED_FALL_DB
     frames = np.minimum(peaks[:, None] + np.arange(LONGEST_DECAY_FRAMES), levels_db.shape[1] - 1)
     falls = levels_db[bands, peaks, None] - levels_db[bands[:, None], frames]
     deepest = np.maximum.accumulate(falls, axis=1)

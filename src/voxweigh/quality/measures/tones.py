@@ -6,6 +6,9 @@ from scipy import fft
 from voxweigh.arrays import Array
 from voxweigh.dsp.frames import NARROW_RATE
 from voxweigh.dsp.spectra import decibels
+from voxweigh.long_arrays import (
+    release,
+)
 from voxweigh.quality.analysis import Analysis
 
 WINDOW_SAMPLES = NARROW_RATE // 2
@@ -48,6 +51,7 @@ def _hum_and_tones(analysis: Analysis) -> tuple[float, ...]:
     count = min(max(length // WINDOW_SAMPLES, FEWEST_WINDOWS), MOST_WINDOWS)
     starts = start + np.linspace(0, length - WINDOW_SAMPLES, count, dtype=int)
     windows = np.stack([analysis.narrow[first : first + WINDOW_SAMPLES] for first in starts])
+    release(analysis.narrow)
     windows -= windows.mean(axis=1, keepdims=True)
     power = np.square(np.abs(fft.rfft(windows * _WINDOW)[:, :-1]))
     hz, line_power = _lines(np.sort(power.T)[:, count // 4])

@@ -3,6 +3,7 @@
 Clean speech is taken to have gamma-distributed amplitudes, and noise to be Gaussian.
 """
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -10,6 +11,9 @@ from scipy import special
 
 from voxweigh.arrays import Array
 from voxweigh.dsp.frames import HOP_SECONDS
+from voxweigh.long_arrays import (
+    pieces,
+)
 from voxweigh.quality.analysis import Analysis
 
 GAMMA_SHAPE = 0.4
@@ -26,14 +30,21 @@ def wada_snr_db(analysis: Analysis) -> float | None:
     hop, frames = analysis.recording.sample_rate * HOP_SECONDS, analysis.talking
     samples = analysis.recording.samples[round(frames.start * hop) : round(frames.stop * hop)]
     rows = samples[: len(samples) // SILENT_RUN * SILENT_RUN].reshape(-1, SILENT_RUN)
-    amplitudes = rows[(rows != 0).any(axis=1)].ravel()
-    if not len(amplitudes):
+
+    def sounds() -> Iterator[Array]:
+        return filter(len, (some[some.any(axis=1)].ravel() for some in pieces(rows)))
+
+    found = [(len(some), some.sum(), abs(some[some != 0]).min()) for some in sounds()]
+    if not found:
         return None
+    counts, sums, steps = np.array(found).T
+    count, step = counts.sum(), float(steps.min())
+    offset = np.float32(step * round(sums.sum() / count / step))
     # A sample that was rounded to zero counts as the geometric mean of what rounds to zero.
-    step = abs(amplitudes[amplitudes != 0]).min()
-    amplitudes -= np.float32(float(step) * round(float(amplitudes.mean()) / float(step)))
-    np.maximum(abs(amplitudes), max(step / (2 * np.e), SMALLEST_AMPLITUDE), out=amplitudes)
-    statistic = np.log(amplitudes.mean()) - np.log(amplitudes).mean()
+    least = max(step / (2 * np.e), SMALLEST_AMPLITUDE)
+    amplitudes = (np.maximum(abs(some - offset), least) for some in sounds())
+    totals = np.array([(some.sum(), np.log(some).sum()) for some in amplitudes], float).sum(axis=0)
+    statistic = np.log(totals[0] / count) - totals[1] / count
     return float(np.interp(statistic, wada_curve(), SNRS_DB))
 
 

@@ -5,6 +5,9 @@ import numpy as np
 from voxweigh.arrays import Array
 from voxweigh.dsp.fbank import BAND_CENTRES_HZ
 from voxweigh.dsp.spectra import decibels
+from voxweigh.long_arrays import (
+    piecewise,
+)
 from voxweigh.quality.measures.hd import hd
 from voxweigh.quality.measures.snr import speech_to_noise_db
 from voxweigh.quality.p563.preprocessing import Passage
@@ -39,7 +42,7 @@ def _static(passage: Passage) -> dict[str, float]:
         "local_noise_spread_db": local.std(),
         "level_change_db": abs(np.diff(levels)).mean(),
     }
-    bands = np.add.reduceat(np.exp(analysis.fbank[frames]), _BAND_STARTS, axis=1).T
+    bands = piecewise(_band_power, analysis.fbank[frames]).T
     ordered = np.sort(_relative_db(bands, bands.sum() / len(passage.speech)))
     quiet, middle, loud = ordered[:, np.multiply([0.1, 0.5, 0.9], len(power)).astype(int)].T
     for band, name in enumerate(BAND_EDGES_HZ):
@@ -66,6 +69,10 @@ def _segmental(passage: Passage) -> dict[str, float]:
         "spectral_clarity_db": hd(passage.block),
     }
     return {name: float(np.mean(values)) for name, values in means.items()}
+
+
+def _band_power(fbank: Array) -> Array:
+    return np.add.reduceat(np.exp(fbank), _BAND_STARTS, axis=1)
 
 
 def _relative_db(power: Array, reference: float) -> Array:

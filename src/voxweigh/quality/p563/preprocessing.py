@@ -11,6 +11,9 @@ from voxweigh.arrays import Array
 from voxweigh.dsp.block import Block
 from voxweigh.dsp.frames import FRAMES_PER_SECOND, HOP_SECONDS, NARROW_RATE
 from voxweigh.dsp.spectra import FRAME_LENGTH, bins
+from voxweigh.long_arrays import (
+    release,
+)
 from voxweigh.quality.analysis import PAUSE_FRAMES, Analysis
 from voxweigh.quality.measures.dropouts import envelope
 
@@ -61,6 +64,7 @@ def _passage(analysis: Analysis, speech: Array) -> Passage:
     windows = sliding_window_view(analysis.narrow, PAIR_SAMPLES)
     firsts = (sampled + 1) * (NARROW_RATE // FRAMES_PER_SECOND) - PAIR_SAMPLES // 2
     pairs = windows[firsts.clip(0, len(windows) - 1)]
+    release(windows[firsts[0].clip(0) : firsts[-1]])
     block = Block(pairs[:, (PAIR_SAMPLES - FRAME_LENGTH) // 2 :][:, :FRAME_LENGTH])
     handset = block.power[:, HANDSET_BAND]
 
