@@ -55,9 +55,21 @@ def test_bad_tables(tmp_path, text, cause):
 @pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_MEGABYTES"])
 def test_limits(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(tables, limit, 0)
-    (tmp_path / "t.csv").write_text("path\na\n")
+    (tmp_path / "t.csv").write_text("path\n" + "a\n" * 100)
     with pytest.raises(InputError, match="over the limit"):
         read_table(tmp_path / "t.csv", ["path"])
+
+
+def test_a_file_without_line_ends_is_not_read_whole(tmp_path):
+    (tmp_path / "t.csv").write_text("path\n" + "a," * tables.MAX_LINE_BYTES)
+    with pytest.raises(InputError, match="a line over the limit"):
+        read_table(tmp_path / "t.csv", ["path"])
+
+
+def test_only_the_columns_asked_for_are_kept(tmp_path):
+    (tmp_path / "t.csv").write_text("id,path,sex\n1,a,F\n")
+    table = read_table(tmp_path / "t.csv", ["path"], optional=["sex", "age"])
+    assert list(table) == [{"path": "a", "sex": "F"}]
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):

@@ -5,11 +5,11 @@ import math
 import re
 import sys
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import BinaryIO, TextIO, TypeVar
 
 import numpy as np
 
@@ -18,10 +18,9 @@ from voxweigh.audio.reading import listing, open_text, parse_number
 from voxweigh.errors import InputError
 from voxweigh.files import PathLike, atomic_file
 
-__all__ = ["Table", "parse_number", "parse_path", "read_table", "write_table"]
-
 MAX_MEGABYTES = 2000
 MAX_ROWS = 20_000_000
+MAX_LINE_BYTES = 1 << 20
 HEADER_SEARCH_LINES = 50
 """Room for a title and remarks above the header."""
 SEPARATORS = ",;\t|"
@@ -94,22 +93,27 @@ def parse_path(text: str, folder: Path) -> Path:
     return folder / text.replace("\\", "/")
 
 
-def read_table(path: PathLike, required: Sequence[str] = ()) -> Table:
-    """The rows below the first line that names all `required` columns, without empty rows."""
+def read_table(
+    path: PathLike, required: Sequence[str] = (), *, optional: Collection[str] | None = None
+) -> Table:
+    """The rows below the first line that names all `required` columns, without empty rows.
+
+    Of the other columns, those in `optional` are kept; by default all are.
+    """
     path = Path(path)
     with open_text(path, max_megabytes=MAX_MEGABYTES) as file:
+        _check_size(path, file.buffer)
         head = list(islice(file, HEADER_SEARCH_LINES))
         above, separator, names = _find_header(path, head, required)
-        cells: dict[str, list[str]] = {name: [] for name in names if name}
+        kept = {*required, *(names if optional is None else optional)}
+        cells: dict[str, list[str]] = {name: [] for name in names if name and name in kept}
         memos = {name: _Memo(_unguard) for name in cells}
         lines = array("I")
         rows = _rows(path, chain(head[above:], file), separator, above, names, lines)
         while block := list(islice(rows, BLOCK_ROWS)):
             for name, column in zip(names, zip(*block, strict=True), strict=True):
-                if name:
+                if name in cells:
                     cells[name] += map(memos[name].__getitem__, column)
-            if len(lines) > MAX_ROWS:
-                raise InputError(f"{path}: is over the limit of {MAX_ROWS:,} rows; split it")
     if not lines:
         raise InputError(f"{path}: has a header but no rows; add some")
     return Table(path, cells, lines)
@@ -128,6 +132,18 @@ def write_table(path: PathLike | None, columns: Sequence[str], rows: Iterable[Ro
         draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
     ):
         _write_rows(file, "\r\n", columns, rows)
+
+
+def _check_size(path: Path, file: BinaryIO) -> None:
+    """By counting line ends, which takes a hundredth of the time that reading the rows would."""
+    feeds = returns = 0
+    while block := file.read(MAX_LINE_BYTES):
+        if len(block) == MAX_LINE_BYTES and b"\n" not in block and b"\r" not in block:
+            raise InputError(f"{path}: has a line over the limit of 1 MB; give a CSV table")
+        feeds, returns = feeds + block.count(b"\n"), returns + block.count(b"\r")
+        if max(feeds, returns) > MAX_ROWS + HEADER_SEARCH_LINES:
+            raise InputError(f"{path}: is over the limit of {MAX_ROWS:,} rows; split it")
+    file.seek(0)
 
 
 def _write_rows(file: TextIO, line_end: str, columns: Sequence[str], rows: Iterable[Row]) -> None:

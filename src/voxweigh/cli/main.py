@@ -1,6 +1,10 @@
 """The commands, which import what they need when they run, so that `--help` is instant."""
 
+import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import TextIOWrapper
 from typing import Annotated
 
@@ -43,7 +47,7 @@ def _about(
 ) -> None:
     """Quality-aware forensic voice comparison.
 
-    Exit status: 0 done, 2 bad input or usage, 3 comparison declined.
+    Exit status: 0 done, 2 bad input or usage, 3 comparison declined, 130 interrupted.
     """
 
 
@@ -51,10 +55,48 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # File names need not be valid text.
+    with _stopping_as_on_ctrl_c():
+        sys.exit(_status(arguments or ["--help"]))
+
+
+def _status(arguments: list[str]) -> int:
+    """Typer turns Ctrl-C into status 130 and a closed pipe into 1, both without a word."""
     try:
-        sys.exit(app(arguments or ["--help"], prog_name="voxweigh", standalone_mode=False))
+        status = app(arguments, prog_name="voxweigh", standalone_mode=False)
+        sys.stdout.flush()
+        return status or 0
     except InputError as error:
         complain(error)
     except typer.TyperException as error:
         complain(f"{error.format_message().rstrip('.')}; see --help")
-    sys.exit(BAD_INPUT)
+    except MemoryError:
+        complain("there is not enough memory; close other programs, or give fewer --workers")
+    except OSError as error:
+        _drop_unwritable_output()
+        if isinstance(error, BrokenPipeError):
+            return 1
+        place = error.filename or "the output"
+        complain(f"{place}: {error.strerror or error}; check the disk and access to it")
+    return BAD_INPUT
+
+
+def _drop_unwritable_output() -> None:
+    """Or Python would try again as it exits, and print a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@contextmanager
+def _stopping_as_on_ctrl_c() -> Iterator[None]:
+    """A `kill` or a closed terminal unwinds too, so that drafts are removed and workers ended."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]  # nohup
+    for number in fatal:
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,7 +1,9 @@
 """A table of likelihood ratios, judged against the truth."""
 
 import re
-from collections.abc import Mapping
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -11,7 +13,7 @@ import numpy as np
 from voxweigh.arrays import Array
 from voxweigh.audio.manifests import SELECTION_COLUMNS, SIDES
 from voxweigh.audio.reading import located
-from voxweigh.audio.tables import Table, read_table
+from voxweigh.audio.tables import REMEMBERED_CELLS, Table, read_table
 from voxweigh.errors import InputError
 from voxweigh.evidence.metrics import Performance, performance
 from voxweigh.files import PathLike
@@ -21,8 +23,8 @@ DIFFERENT_WORDS = frozenset({"0", "false", "f", "no", "n", "nontarget", "imp", "
 NO_CONDITION = "(none)"
 LARGEST_LOG10_LR = 1e6
 """Far past any system's output, and far short of overflowing a sum."""
-
-_Trial = tuple[str, ...]
+SIDE_BITS = 32
+SELECTIONS = (*SELECTION_COLUMNS, "speaker")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,11 @@ def evaluate(scores: PathLike, *, key: PathLike) -> Evaluation:
 
     Selection columns that both tables have, such as questioned_channel, tell trials apart too.
     """
-    trials = _join(read_table(scores, (*SIDES, "log10_lr")), read_table(key, (*SIDES, "same")))
+    selections = [f"{side}_{name}" for side in SIDES for name in SELECTIONS]
+    trials = _join(
+        read_table(scores, (*SIDES, "log10_lr"), optional=selections),
+        read_table(key, (*SIDES, "same"), optional=[*selections, "condition"]),
+    )
     with located(key):
         pooled = performance(trials.log10_lr, trials.same)
     declined = int(trials.declined.sum())
@@ -84,13 +90,16 @@ def _join(scores: Table, key: Table) -> KeyedTrials:
     same = np.fromiter(key.parsed("same", _parse_same), bool, len(key))
 
     columns = [_identifying_columns(side, scores, key) for side in SIDES]
-    questioned, known = (_names(key, side) for side in columns)
-    key_rows = _rows(key, [questioned, known], same)
-    score_rows = _rows(scores, [_names(scores, side) for side in columns], log10_lr)
-    _require_all(key, key_rows, scores, score_rows)
-    _require_all(scores, score_rows, key, key_rows)
+    numbers: dict[str, int] = {}
+    key_trials, score_trials = (_numbered(table, columns, numbers) for table in (key, scores))
+    names = np.array(list(numbers), object)
+    _require_once(key, key_trials, same, names)
+    _require_once(scores, score_trials, log10_lr, names)
+    _require_all(key, key_trials, scores, score_trials, names)
+    _require_all(scores, score_trials, key, key_trials, names)
 
-    log10_lr = log10_lr[[score_rows[trial] for trial in key_rows]]
+    log10_lr[np.argsort(key_trials)] = log10_lr[np.argsort(score_trials)]
+    questioned, known = _sides(key_trials, names)
     conditions = None
     if "condition" in key:
         conditions = np.array([name or NO_CONDITION for name in key["condition"]], object)
@@ -98,8 +107,8 @@ def _join(scores: Table, key: Table) -> KeyedTrials:
         log10_lr=np.nan_to_num(log10_lr),
         same=same,
         declined=np.isnan(log10_lr),
-        questioned=np.array(questioned, object),
-        known=np.array(known, object),
+        questioned=questioned,
+        known=known,
         conditions=conditions,
     )
 
@@ -113,55 +122,68 @@ def _parse_same(cell: str) -> bool:
 
 
 def _identifying_columns(side: str, scores: Table, key: Table) -> list[str]:
-    selections = (f"{side}_{name}" for name in (*SELECTION_COLUMNS, "speaker"))
+    selections = (f"{side}_{name}" for name in SELECTIONS)
     return [side, *(column for column in selections if column in scores and column in key)]
 
 
-def _names(table: Table, columns: list[str]) -> list[str]:
+def _numbered(table: Table, sides: list[list[str]], numbers: dict[str, int]) -> Array:
+    """Each row's trial as one integer, from its recordings' places in `numbers`, which grows."""
+    questioned, known = (
+        np.fromiter(
+            (numbers.setdefault(name, len(numbers)) for name in _names(table, columns)), np.int64
+        )
+        for columns in sides
+    )
+    return np.asarray(questioned << SIDE_BITS | known)
+
+
+def _sides(trials: Array, names: Array) -> tuple[Array, Array]:
+    return names[trials >> SIDE_BITS], names[trials % (1 << SIDE_BITS)]
+
+
+def _names(table: Table, columns: list[str]) -> Iterator[str]:
     """One side's recording in each row, such as "call.wav (channel 2)"."""
     side, *selections = columns
-    rows = list(zip(table.filled(side), *map(table.__getitem__, selections), strict=True))
-    names = {}
-    for row in set(rows):
-        chosen = zip(selections, row[1:], strict=True)
+
+    @lru_cache(REMEMBERED_CELLS)
+    def name(path: str, *cells: str) -> str:
+        chosen = zip(selections, cells, strict=True)
         parts = [f"({column.removeprefix(f'{side}_')} {cell})" for column, cell in chosen if cell]
-        names[row] = " ".join([row[0], *parts]).replace("\\", "/")
-    return [names[row] for row in rows]
+        return " ".join([path, *parts]).replace("\\", "/")
+
+    return map(name, table.filled(side), *map(table.__getitem__, selections))
 
 
-def _rows(table: Table, sides: list[list[str]], values: Array) -> dict[_Trial, int]:
-    """The row of each trial, which must have only one."""
-    rows: dict[_Trial, int] = {}
-    for row, trial in enumerate(zip(*sides, strict=True)):
-        if (first := rows.setdefault(trial, row)) != row:
-            agree = np.array_equal(values[first], values[row], equal_nan=True)
-            raise InputError(
-                f"{table.path}: line {table.lines[row]} {'repeats' if agree else 'contradicts'} "
-                f"line {table.lines[first]} on {_describe(trial)}; keep one, or give both tables "
-                "the column that tells them apart, such as questioned_channel"
-            )
-    return rows
-
-
-def _require_all(
-    table: Table, rows: dict[_Trial, int], other: Table, other_rows: dict[_Trial, int]
-) -> None:
-    if missing := [trial for trial in rows if trial not in other_rows]:
+def _require_once(table: Table, trials: Array, values: Array, names: Array) -> None:
+    order = np.argsort(trials, kind="stable")
+    if len(repeats := order[1:][np.diff(trials[order]) == 0]):
+        row = repeats.min()
+        first = (trials == trials[row]).argmax()
+        agree = np.array_equal(values[first], values[row], equal_nan=True)
         raise InputError(
-            f"{other.path}: lacks {len(missing):,} of the {len(rows):,} trials of {table.path}, "
-            f"first {_describe(missing[0])} on its line {table.lines[rows[missing[0]]]}; "
+            f"{table.path}: line {table.lines[row]} {'repeats' if agree else 'contradicts'} "
+            f"line {table.lines[first]} on {_describe(trials[row], names)}; keep one, or give "
+            "both tables the column that tells them apart, such as questioned_channel"
+        )
+
+
+def _require_all(table: Table, trials: Array, other: Table, others: Array, names: Array) -> None:
+    if len(missing := np.flatnonzero(~np.isin(trials, others, assume_unique=True))):
+        raise InputError(
+            f"{other.path}: lacks {len(missing):,} of the {len(trials):,} trials of {table.path}, "
+            f"first {_describe(trials[missing[0]], names)} on its line {table.lines[missing[0]]}; "
             "give both tables the same trials, spelled alike"
         )
 
 
-def _describe(trial: _Trial) -> str:
-    return " against ".join(repr(name[-80:]) for name in trial)
+def _describe(trial: Array, names: Array) -> str:
+    return " against ".join(repr(name[-80:]) for name in _sides(trial, names))
 
 
 def _by_condition(trials: KeyedTrials) -> dict[str, ConditionResult]:
-    groups: dict[str, list[int]] = {}
+    groups: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
     for row, name in enumerate(() if trials.conditions is None else trials.conditions):
-        groups.setdefault(name, []).append(row)
+        groups[name].append(row)
     results = {}
     for name, rows in sorted(groups.items()):
         same = trials.same[rows]

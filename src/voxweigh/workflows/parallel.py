@@ -1,7 +1,10 @@
 """Running many jobs, on this machine's cores or on a cluster, with progress."""
 
+import signal
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import chdir
 from functools import cache, partial
 from pathlib import Path
@@ -63,12 +66,23 @@ def finished_jobs(
     if threads or len(jobs) < JOBS_WORTH_PROCESSES:
         backend = parallel_config("threading")
     else:
-        backend = parallel_config("loky", inner_max_num_threads=1)
+        backend = parallel_config("loky", inner_max_num_threads=1, initializer=_ignore_ctrl_c)
         task = partial(_in_folder, Path.cwd(), task)  # Processes outlive a change of folder.
     with backend:
         pool = Parallel(count, return_as="generator_unordered")
     with threadpool_limits(1):
-        yield from progress(pool(map(delayed(task), numbered)), description, total=len(jobs))
+        results = pool(map(delayed(task), numbered))
+        try:
+            yield from progress(results, description, total=len(jobs))
+        except BrokenProcessPool as error:
+            raise InputError(
+                "a worker process was ended, as when memory runs out; run the command again, "
+                "with fewer --workers if it recurs"
+            ) from error
+        finally:
+            # A batch that stops early has its reason, and joblib's remarks would bury it.
+            warnings.filterwarnings("ignore", r"\d+ tasks|A generator produced", module="joblib")
+            results.close()
 
 
 def in_order(results: Iterable[tuple[int, Result]]) -> Iterator[Result]:
@@ -86,6 +100,11 @@ def release() -> str:
     from importlib.metadata import version
 
     return version("voxweigh")
+
+
+def _ignore_ctrl_c() -> None:
+    """It reaches every process of the terminal. The first one ends the others."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _numbered(function: Callable[[Job], Result], job: tuple[int, Job]) -> tuple[int, Result]:

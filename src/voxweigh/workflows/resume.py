@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 from voxweigh.audio.reading import open_input
 from voxweigh.audio.selection import Item
 from voxweigh.errors import InputError
+from voxweigh.files import sha256_of
 from voxweigh.workflows.models import model_path
 from voxweigh.workflows.packing import pack, unpack
 from voxweigh.workflows.parallel import finished_jobs, in_order, progress, release
@@ -36,8 +37,9 @@ def unfinished_folder() -> Path:
 
 
 def file_sha256(path: Path) -> str:
-    with open_input(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    """Of a user's file: what is wrong with it becomes an InputError."""
+    with open_input(path):
+        return sha256_of(path)
 
 
 def content_key(item: Item) -> str:
