@@ -168,7 +168,7 @@ def test_a_corpus_that_is_too_small_says_what_it_lacks(
     copy = shutil.copyfile(enough[0][0], tmp_path / "copy.opus")
     cases = [
         (study_measures, rows_of(speakers[:2]), street, "usable speech of 3 speakers"),
-        (study_measures, [["gone.wav", "a", "1"]], street, r"gone\.wav: cannot be read"),
+        (study_measures, [["gone.wav", "a", "1"]], street, r"gone\.wav: no such file"),
         (study_measures, [enough[0], [copy, "other", "1"]], street, "is a copy of"),
         (study_weighting, rows_of(speakers, 1), noises, "3 speakers with two or more sessions"),
         (study_weighting, rows_of(speakers[:12]), noises, "10 speakers for the UBM"),

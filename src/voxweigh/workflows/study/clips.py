@@ -1,15 +1,12 @@
 """The recordings of a study, one a session, and their excerpts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from voxweigh.audio.loading import load
 from voxweigh.audio.manifests import SpeechEntry
 from voxweigh.audio.recording import Recording
-from voxweigh.audio.selection import Item
-from voxweigh.errors import InputError
-from voxweigh.files import sha256_of
 from voxweigh.simulate.steps import Excerpt, degrade
 from voxweigh.workflows.study.tables import Axis
 
@@ -18,6 +15,7 @@ from voxweigh.workflows.study.tables import Axis
 class Clip:
     entry: SpeechEntry = field(repr=False)
     identity: str
+    """The same for the same audio, wherever its files lie."""
     seed: int
     """Fixes where its excerpts lie, and which stretch of which noise it meets."""
 
@@ -32,17 +30,6 @@ class Clip:
     def excerpt(self, seconds: float) -> Recording:
         """At 16 kHz. All of a shorter recording."""
         return degrade(_decoded(self), (Excerpt(seconds),), seed=self.seed)
-
-
-def identity_of(item: Item) -> str:
-    """The same for the same audio, wherever its files lie."""
-    try:
-        hashes = [sha256_of(path) for path in (item.path, item.selection.labels) if path]
-    except OSError as error:
-        raise InputError(
-            f"{error.filename}: cannot be read ({error.strerror}); check its row in the manifest"
-        ) from error
-    return repr((hashes, replace(item.selection, labels=None)))
 
 
 def clip_axis(clips: Iterable[Clip], prefix: str = "") -> Axis:

@@ -1,6 +1,5 @@
 """Choosing speakers and sessions. No choice depends on the order of a manifest's rows."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -14,7 +13,8 @@ from voxweigh.evidence.intervals import FEWEST_SPEAKERS
 from voxweigh.files import PathLike
 from voxweigh.quality.conditions import conditions_of
 from voxweigh.quality.verdict import unsuitability
-from voxweigh.workflows.study.clips import Clip, identity_of
+from voxweigh.workflows.resume import content_key, digest
+from voxweigh.workflows.study.clips import Clip
 from voxweigh.workflows.study.noises import heard
 from voxweigh.workflows.study.results import FEWEST_JUDGING_SPEAKERS
 from voxweigh.workflows.study.store import Arrays, Store
@@ -76,7 +76,7 @@ def session_count(own: Speaker) -> int:
 
 
 def clips_of(entries: Iterable[SpeechEntry], seed: int) -> list[Clip]:
-    return [Clip(entry, identity_of(entry.item), _lot(seed, entry)) for entry in entries]
+    return [Clip(entry, content_key(entry.item), _lot(seed, entry)) for entry in entries]
 
 
 def evaluated_corpus(
@@ -152,4 +152,4 @@ def _lot(seed: int, entry: SpeechEntry) -> int:
 
 
 def _hash(*values: object) -> int:
-    return int.from_bytes(hashlib.sha256(repr(values).encode()).digest()[:7])
+    return int(digest(*values)[:14], 16)

@@ -20,7 +20,8 @@ from voxweigh.errors import InputError
 from voxweigh.files import PathLike, atomic_file
 from voxweigh.quality.analysis import Analysis
 from voxweigh.simulate.steps import Excerpt, Noise, degrade
-from voxweigh.workflows.study.clips import Clip, identity_of
+from voxweigh.workflows.resume import content_key
+from voxweigh.workflows.study.clips import Clip
 from voxweigh.workflows.study.store import Store, name_of
 from voxweigh.workflows.study.tables import Axis
 
@@ -105,7 +106,7 @@ def _place(item: Item) -> tuple[Path, str]:
 
 
 def _stored(item: Item, store: Store) -> str:
-    name = f"{name_of(identity_of(item))}.wav"
+    name = f"{name_of(content_key(item))}.wav"
     if not store.path(name).exists():
         samples = degrade(load(item), (Excerpt(LONGEST_SOURCE_SECONDS),)).samples
         if not np.ptp(samples):

@@ -1,10 +1,8 @@
 """A study's folder: its tables, and the finished jobs that let it resume."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass, field, fields
 from functools import cache, partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,9 +15,10 @@ from voxweigh.arrays import Array
 from voxweigh.audio.tables import write_table
 from voxweigh.errors import InputError
 from voxweigh.files import PathLike, atomic_file, check_output, sha256_of
-from voxweigh.workflows.parallel import run_jobs
+from voxweigh.workflows.parallel import release, run_jobs
+from voxweigh.workflows.resume import digest
 from voxweigh.workflows.study.results import Claim, Kind, Study
-from voxweigh.workflows.system import BUNDLED
+from voxweigh.workflows.system import BUNDLED, frame_model_sha256
 
 Setup = TypeVar("Setup")
 Job = TypeVar("Job")
@@ -95,19 +94,19 @@ def save_tables(study: Study, inputs: Sequence[PathLike]) -> None:
 
 
 def name_of(*recipe: object) -> str:
-    return hashlib.sha256(repr((_release(), recipe)).encode()).hexdigest()[:32]
+    return digest(_release(), recipe)[:32]
 
 
 @cache
 def _release() -> list[str]:
-    models = "frame_model.safetensors", "p563_style.json"
-    return [version("voxweigh"), *(sha256_of(BUNDLED / name) for name in models)]
+    return [release(), frame_model_sha256(), sha256_of(BUNDLED / "p563_style.json")]
 
 
 def _keep(function: Callable[[Setup, Job], Arrays], setup: Setup, task: tuple[Path, Job]) -> None:
     path, job = task
     arrays = {name: np.ascontiguousarray(array) for name, array in function(setup, job).items()}
     with atomic_file(path) as draft:
+        draft.touch(0o600)  # It may hold voices.
         draft.write_bytes(save(arrays))
 
 

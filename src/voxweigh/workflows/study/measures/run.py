@@ -6,7 +6,8 @@ from typing import NamedTuple
 from voxweigh.audio.manifests import read_speech
 from voxweigh.dsp.frames import WIDE_RATE
 from voxweigh.evidence.intervals import FEWEST_SPEAKERS, RESAMPLES
-from voxweigh.files import PathLike, sha256_of
+from voxweigh.files import PathLike
+from voxweigh.workflows.batch import system_digest
 from voxweigh.workflows.models import model_path
 from voxweigh.workflows.study import corpus as corpora
 from voxweigh.workflows.study.measures.claims import PAPER_NOISES, criteria
@@ -20,7 +21,7 @@ from voxweigh.workflows.study.results import Study, judged
 from voxweigh.workflows.study.store import open_store, save_tables
 from voxweigh.workflows.study.tables import Table
 from voxweigh.workflows.study.trials import all_sessions
-from voxweigh.workflows.system import BUNDLED_NAMES, RECORD_FILE, load_system
+from voxweigh.workflows.system import BUNDLED_NAMES, load_system
 
 
 class Size(NamedTuple):
@@ -117,5 +118,5 @@ def _systems(asked: Sequence[PathLike]) -> tuple[tuple[tuple[str, str], ...], li
     identities = {}
     for system in map(load_system, names):
         _ = system.listener, system.model  # A broken system fails now, not in the first job.
-        identities[system.name] = sha256_of(system.folder / RECORD_FILE)
+        identities[system.name] = system_digest(system)
     return tuple(identities.items()), notes
