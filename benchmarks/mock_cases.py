@@ -14,15 +14,17 @@ import subprocess
 import sys
 import time
 from functools import cache
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import msgspec
 import numpy as np
 import soundfile
 
 from voxweigh.audio.labels import Label, write_labels
 from voxweigh.audio.loading import load
-from voxweigh.audio.manifests import read_speech
+from voxweigh.audio.manifests import SIDES, read_speech
 from voxweigh.dsp.fbank import fbank
 from voxweigh.dsp.frames import NARROW_RATE, WIDE_RATE, resample
 from voxweigh.evidence.metrics import cllr
@@ -31,8 +33,10 @@ from voxweigh.simulate import steps
 from voxweigh.simulate.chains import read_chain
 from voxweigh.speakers.network import open_network
 from voxweigh.workflows.casework.degrade import degrade
+from voxweigh.workflows.casework.likeness import Clip, History
 from voxweigh.workflows.casework.method import stacked
 from voxweigh.workflows.casework.population import Population
+from voxweigh.workflows.casework.sketch import stored_codec
 from voxweigh.workflows.compare import compare
 from voxweigh.workflows.parallel import run_jobs
 from voxweigh.workflows.sides import Side, examine, side_of
@@ -52,8 +56,14 @@ CONDITIONS = {
         f"{INTERVIEW}; {LINE} gsm; codec g711-alaw",
     ),
 }
-ROW = "| {} | {:.3f} | {:.3f} | {:.3f} ({:.3f} to {:.3f}) | {:.1f} |"
+ROW = "| {} | {} | {:.3f} | {:.3f} | {:.3f} ({:.3f} to {:.3f}) | {:.1f} | {:.2f} | {:.2f} |"
 OVERRIDE = "A mock case, made from one speaker."
+CASE_FILE = """reference = "Mock case"
+language = "English"
+speaking_style = "Read aloud"
+time_gap = "Unknown"
+population_relevance = "Men who read English aloud, as the questioned speaker does."
+"""
 
 
 def sessions_of(data, split):
@@ -79,37 +89,50 @@ def cases(data, work, options):
     """One whole comparison for each condition derives its chains, and validates a method.
 
     That method then weighs every pair of test recordings in the condition, as `compare` would
-    with those chains given. The cases have the true noise, room and codecs; the population has not.
+    with those chains given. The cases have the true noise, room and codecs; the population
+    has no more than the codecs, and those only when they are declared.
     """
     system, speakers = load_system(options.system), sessions_of(data, "test")
-    population = Population(data / "speech/calibration/manifest.csv", cache=work / "cache")
-    entries, rows = tuple(entry for own in speakers for entry in (own[0], own[-1])), []
+    manifest, entries = (
+        data / "speech/calibration/manifest.csv",
+        tuple(e for own in speakers for e in own),
+    )
     speaker, sex = np.array([(entry.speaker, entry.columns["sex"]) for entry in entries]).T
     first, second = np.nonzero(np.equal.outer(sex, sex) & ~np.eye(len(entries), dtype=bool))
-    same = speaker[first] == speaker[second]
+    same, rows = speaker[first] == speaker[second], {"unknown": [], "declared": []}
     print(f"{same.sum()} same-speaker and {(~same).sum()} different-speaker cases a condition")
-    print("| Condition | Cllr | Bundled | Reported (interval) | Withheld % |")
-    for number, (name, texts) in enumerate(CONDITIONS.items()):
+    print("| Condition | Codecs | Cllr | Bundled | Reported | Withheld % | Over 100, % | Bundled |")
+    for (number, (name, texts)), codecs in product(enumerate(CONDITIONS.items()), rows):
         chains = [read_chain(text.format_map(materials(data))) for text in texts]
-        places = 2 + 16 * number, 1
+        histories = {
+            f"{side}_codecs": history(chain) if codecs == "declared" else None
+            for side, chain in zip(SIDES, chains, strict=True)
+        }
+        places = 4 + 24 * number, 1
         # As arrays, so that no file tells the codecs.
         examples = [mock(entries, *pair).samples for pair in zip(chains, places, strict=True)]
         result = compare(
             *examples,
             system=system,
             sample_rate=WIDE_RATE,
-            population=population,
+            population=Population(manifest, cache=work / "cache", **histories),
             override=OVERRIDE,
         )
         method, figures = result.validation.method, result.validation.figures
-        sides = [hear(system, entries, chain) for chain in chains]
-        own, bundled = weigh(system, method, sides)
-        assert abs(own[places] - result.log10_lr) < 0.02, "not what `compare` gives"
-        found = [cllr(np.nan_to_num(each[first, second]), same) for each in (own, bundled)]
-        withheld = 100 * np.isnan(own[first, second]).mean()
-        rows.append([*found, figures.cllr, *figures.cllr_interval, withheld])
-        print(ROW.format(name, *rows[-1]), flush=True)
-    print(ROW.format("mean", *np.mean(rows, axis=0)))
+        tables = weigh(system, method, [hear(system, entries, chain) for chain in chains])
+        given = np.nan if result.log10_lr is None else result.log10_lr
+        assert np.isclose(tables[0][places], given, atol=0.02, equal_nan=True), "not as `compare`"
+        withheld = 100 * np.isnan(tables[0][first, second]).mean()
+        values = np.nan_to_num(tables[:, first, second])
+        costs, strong = [cllr(each, same) for each in values], (values[:, ~same] > 2).mean(axis=1)
+        rows[codecs].append([*costs, figures.cllr, *figures.cllr_interval, withheld, *100 * strong])
+        print(ROW.format(name, codecs, *rows[codecs][-1]), flush=True)
+    for codecs, own in rows.items():
+        print(ROW.format("mean", codecs, *np.mean(own, axis=0)))
+
+
+def history(chain):
+    return [f"{each.name}:{each.bit_rate or ''}" for each in chain if isinstance(each, steps.Codec)]
 
 
 def mock(entries, chain, place):
@@ -162,19 +185,22 @@ def timing(data, work, options):
         arguments += ["--population", manifest, "--cache", fresh, "--out", Path(fresh, "case")]
         (result, first), (_, second) = command(*arguments), command(*arguments)
     # The cost of embedding follows length alone, so a sample of like audio stands for all of it.
-    network, seconds, plain, heard = open_network(system.listener.network), 0, 0, 0
+    network, seconds, plain, heard, damaged = open_network(system.listener.network), 0, 0, 0, 0
     sample = [speaker[0].item for speaker in sessions_of(data, "calibration")][::3]
     for side in ("questioned", "known"):
         made = result["validation"][side]
-        (work / "chain.json").write_text(json.dumps(made["chain"]))
+        chain = msgspec.convert(made["chain"], steps.Chain)
         share = made["versions"] / len(sample)
         for item in sample:
-            recording = degrade(item, work / "chain.json").recording
+            clip = Clip(wide(item).samples, History(False, stored_codec(wide(item).source)))
+            before = time.process_time()
+            recording = clip.through(chain, 0)
             start = time.process_time()
             features = fbank(recording.samples)
             network.embed(features - features.mean(axis=0))
             middle = time.process_time()
             system.listener.observe(Analysis(recording))
+            damaged += share * (start - before)
             plain += share * (middle - start)
             heard += share * (time.process_time() - middle)
             seconds += share * recording.seconds
@@ -182,6 +208,11 @@ def timing(data, work, options):
     print(f"first comparison {first:.1f} s, second {second:.1f} s")
     print(f"the bare network on all of it {plain:.1f} s: ratio {first / plain:.2f}")
     print(f"the system's own embedding of it {heard:.1f} s: ratio {first / heard:.2f}")
+    files, start = [entry.item for entry in read_speech(manifest)], time.process_time()
+    for item in files[::8]:
+        steps.degrade(load(item), ())
+    decoding = (time.process_time() - start) * len(files) / len(files[::8])
+    print(f"of the rest, decoding the population {decoding:.1f} s and degrading it {damaged:.1f} s")
 
 
 def dialogue(voices, minutes, rng):
@@ -199,9 +230,8 @@ def dialogue(voices, minutes, rng):
 def call(data, work, options):
     """A speaker has under a minute in a session, so the long call repeats their sentences."""
     rng, noises = np.random.default_rng(0), materials(data)
-    suspect, other, officer = [s for s in sessions_of(data, "test") if s[0].columns["sex"] == "M"][
-        :3
-    ]
+    men = [own for own in sessions_of(data, "test") if own[0].columns["sex"] == "M"]
+    suspect, other, officer = men[:3]
 
     def voice(entry):
         return wide(entry.item).samples
@@ -219,20 +249,19 @@ def call(data, work, options):
     room = through(tracks.sum(axis=0), "synthetic-room 0.4 6; noise {hum} 22")
     soundfile.write(work / "interview.wav", 0.8 * room / abs(room).max(), WIDE_RATE)
     write_labels(work / "interview.TextGrid", labels, seconds=300, recording_name="interview")
+    (work / "case.toml").write_text(CASE_FILE)
     for channel, truth in ((1, "the suspect"), (2, "the other party")):
         result, seconds = command(
             *("compare", work / "call.wav", work / "interview.wav", "--system", options.system),
             *("--questioned-channel", channel, "--questioned-codecs", "gsm"),
             *("--known-labels", work / "interview.TextGrid", "--known-speaker", "B"),
             *("--population", data / "speech/calibration/manifest.csv", "--where", "sex=M"),
-            *("--cache", work / "cache", "--out", work / "call"),
-            *("--override", "Each selection was assembled from one speaker."),
+            *("--cache", work / "cache", "--out", work / "call", "--case-file", work / "case.toml"),
         )
         validated = result.get("validation", {}).get("cllr")
         print(f"channel {channel}, {truth}: log10 LR {result['log10_lr']} in {result['bounds']}")
-        print(
-            f"  Cllr {validated}, {seconds:.0f} s", *result["reasons"], *result.get("overrides", ())
-        )
+        print(f"  Cllr {validated}, {seconds:.0f} s", *result["reasons"])
+    print(*command("replay", work / "call", "--run", 1))
 
 
 def main():

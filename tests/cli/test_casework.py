@@ -18,7 +18,7 @@ from voxweigh.cli.main import main
 from voxweigh.errors import InputError
 from voxweigh.report.case import run_case
 from voxweigh.workflows import compare as comparing
-from voxweigh.workflows.casework import held_out, validate
+from voxweigh.workflows.casework import held_out, validate, versions
 from voxweigh.workflows.casework.degrade import degrade
 from voxweigh.workflows.casework.population import Population
 from voxweigh.workflows.casework.replay import replay
@@ -121,7 +121,7 @@ def test_the_result_is_validated_bounded_and_put_into_words(case):
     assert 0 < result.log10_lr <= result.bounds[1] <= 2.43  # 264 pairs of sessions
     assert result.verbal.startswith("<b>some</b> support for the same")
     figures = result.summary()["validation"]
-    assert figures["speakers"] == 12
+    assert figures["speakers"] == figures["same_session_pairs"] == 12
     assert figures["cllr_interval"][0] < figures["cllr"] < figures["cllr_interval"][1]
     assert figures["questioned"]["match"]["snr_db"]["median"] == pytest.approx(15, abs=5)
 
@@ -150,6 +150,21 @@ def test_a_second_comparison_reuses_the_work_whatever_the_order_of_rows(
     again = compare(lab, cache, write_manifest(tmp_path / "reversed.csv", rows[::-1]))
     assert again.log10_lr == case.comparison.log10_lr
     assert len(heard) <= 4  # The case's two recordings, to assess and to compare.
+
+
+def test_what_is_cached_is_private_and_never_changes_a_result(
+    case, lab, cache, tmp_path, monkeypatch
+):
+    """A larger population gets fewer versions of the same sessions, and one file is damaged."""
+    if os.name != "nt":
+        assert {path.stat().st_mode & 0o777 for path in cache.iterdir()} == {0o600}
+    used = shutil.copytree(cache, tmp_path / "used")
+    max(used.iterdir(), key=lambda path: path.stat().st_size).write_bytes(b"\x93")
+    figures = case.comparison.validation.figures
+    chains = {"questioned_chain": figures.questioned.chain, "known_chain": figures.known.chain}
+    monkeypatch.setattr(versions, "AMPLE_VERSIONS", 24)
+    made = compare(lab, used, lab / "speakers.csv", **chains).validation.figures.known
+    assert (made.versions, made.unsuitable) == (24, 0)
 
 
 def test_a_moved_case_replays_and_says_what_differs(case, lab, tmp_path, capsys):

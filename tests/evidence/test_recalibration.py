@@ -17,6 +17,19 @@ def test_a_system_that_overstates_is_shifted_and_flattened_to_the_truth():
     assert found == pytest.approx([-2, 0, 2], abs=0.2)
 
 
+def test_a_small_departure_is_followed_only_as_far_as_the_speakers_support():
+    shifted = np.random.default_rng(0).normal(np.where(SAME, 8, -8), 4) + 1
+    few, many = (log_lrs_at([1], shifted, SAME, speakers)[0] for speakers in (10, 4000))
+    assert few > many + 0.3
+    assert many == pytest.approx(0, abs=0.2)
+
+
+@pytest.mark.parametrize("shift", [-30, 8, 30])
+def test_a_large_departure_is_followed_even_with_the_fewest_speakers(shift):
+    shifted = np.random.default_rng(0).normal(np.where(SAME, 4.5, -4.5), 3) + shift
+    assert log_lrs_at([shift], shifted, SAME, 10) == pytest.approx([0], abs=0.7)
+
+
 def test_classes_that_barely_part_give_no_steep_step():
     scores = np.r_[np.linspace(0.5, 8, 20), np.linspace(-8, -0.5, 200)]
     assert abs(log_lrs_at([-0.5, 0.5], scores, np.arange(220) < 20, 10)).max() < 1.5

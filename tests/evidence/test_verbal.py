@@ -3,7 +3,7 @@ import math
 import pytest
 
 from voxweigh.errors import InputError
-from voxweigh.evidence.verbal import NEUTRAL, VerbalScale
+from voxweigh.evidence.verbal import NEUTRAL, VerbalScale, ratio_sentence, ratio_text
 
 
 @pytest.mark.parametrize(
@@ -41,6 +41,15 @@ def test_a_laboratory_can_set_its_own_scale():
 def test_a_malformed_scale_is_refused(bands):
     with pytest.raises(InputError, match="verbal scale"):
         VerbalScale(bands)
+
+
+@pytest.mark.parametrize(
+    ("lr", "text"),
+    [(1, "1.0"), (0.99, "1.0"), (2, "2.0"), (9.99, "9.9"), (1299, "1,200"), (1 / 46.9, "1/46")],
+)
+def test_a_ratio_has_two_figures_and_is_never_rounded_away_from_one(lr, text):
+    assert ratio_text(math.log10(lr)) == text
+    assert f" {text.removeprefix('1/')} times" in ratio_sentence(math.log10(lr))
 
 
 def test_nan_has_no_words():

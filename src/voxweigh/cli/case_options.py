@@ -1,5 +1,8 @@
 """The options that describe a population, which `compare` and `validate` share."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -43,6 +46,16 @@ def population_from(speech: Path, where: list[str] | None, **options: Any) -> "P
             raise InputError(f"--where is {condition!r}; give a column and a value, such as sex=M")
         filters.setdefault(column.strip().lower(), []).append(value.strip())
     return Population(speech, filters, **options)
+
+
+@contextmanager
+def naming_options(side: str) -> Iterator[None]:
+    """A remedy that names --channel names --known-channel, or whichever side's it is."""
+    try:
+        yield
+    except InputError as error:
+        message = re.sub(" --(?=channel|ranges|labels|speaker|raw)", f" --{side}-", str(error))
+        raise InputError(message) from error
 
 
 def say_validation(validation: "PopulationValidation") -> None:

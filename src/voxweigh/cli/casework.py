@@ -1,15 +1,20 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from voxweigh.cli import case_options, options
 from voxweigh.cli.output import BAD_INPUT, DECLINED, hint_at_neural, say, say_json, say_point
+from voxweigh.errors import InputError
+
+if TYPE_CHECKING:
+    from voxweigh.audio.recording import Recording
 
 app = typer.Typer(rich_markup_mode=None)
 
 Example = Annotated[Path | None, Option(help="A recording whose conditions this side should have.")]
+Channel = Annotated[int | None, Option(metavar="N", help=options.CHANNEL)]
 
 
 @app.command()
@@ -24,6 +29,8 @@ def validate(
     known_chain: case_options.Chain = None,
     questioned_like: Example = None,
     known_like: Example = None,
+    questioned_channel: Channel = None,
+    known_channel: Channel = None,
     questioned_codecs: case_options.Codecs = None,
     known_codecs: case_options.Codecs = None,
     seed: options.Seed = 0,
@@ -50,8 +57,8 @@ def validate(
     result = run(
         chosen,
         system=system,
-        questioned_like=questioned_like,
-        known_like=known_like,
+        questioned_like=_example("questioned", questioned_like, channel=questioned_channel),
+        known_like=_example("known", known_like, channel=known_channel),
         workers=workers,
     )
     if json:
@@ -78,9 +85,9 @@ def degrade(
     chain: Annotated[str | None, Option(metavar="STEPS", help=case_options.STEPS)] = None,
     like: Annotated[Path | None, Option(help="Derive the steps from this recording.")] = None,
     codecs: case_options.Codecs = None,
-    channel: Annotated[int | None, Option(metavar="N", help=options.CHANNEL)] = None,
+    channel: Channel = None,
     ranges: Annotated[str, Option(help=options.RANGES)] = "",
-    like_channel: Annotated[int | None, Option(metavar="N", help=options.CHANNEL)] = None,
+    like_channel: Channel = None,
     like_ranges: Annotated[str, Option(help=options.RANGES)] = "",
     like_labels: Annotated[Path | None, Option(help=options.LABELS)] = None,
     like_speaker: Annotated[str | None, Option(help=options.SPEAKER)] = None,
@@ -92,14 +99,17 @@ def degrade(
     import msgspec
 
     from voxweigh.audio.loading import load
-    from voxweigh.cli.compare import naming_options
     from voxweigh.simulate.chains import describe
     from voxweigh.workflows.casework.degrade import degrade as run
 
-    with naming_options("like"):
-        example = like and load(
-            like, channel=like_channel, ranges=like_ranges, labels=like_labels, speaker=like_speaker
-        )
+    example = _example(
+        "like",
+        like,
+        channel=like_channel,
+        ranges=like_ranges,
+        labels=like_labels,
+        speaker=like_speaker,
+    )
     source = load(file, channel=channel, ranges=ranges)
     result = run(
         source, chain, like=example, codecs=codecs, seed=seed, out=out, save_chain=save_chain
@@ -144,3 +154,14 @@ def replay(
             say_point(point)
     if not result.holds:
         raise typer.Exit(DECLINED if result.was_run else BAD_INPUT)
+
+
+def _example(prefix: str, path: Path | None, **selection: Any) -> "Recording | None":
+    from voxweigh.audio.loading import load
+
+    if path:
+        with case_options.naming_options(prefix):
+            return load(path, **selection)
+    if given := [name for name, value in selection.items() if value]:
+        raise InputError(f"--{prefix}-{given[0]} chooses within an example; give one to be like")
+    return None

@@ -1,6 +1,3 @@
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -129,25 +126,14 @@ def _load_side(
         for selection, value in zip(selections, values or (), strict=False):
             if value not in (None, NO_CHOICE):
                 selection[name] = _channel(side, value) if name == "channel" else value
-    with naming_options(side):
-        return [
-            # Only an Item tells a case how headerless audio was read.
-            Item(path, Selection(each.channel, each.spans, raw=selection["raw"]))
-            if "raw" in selection
-            else each
-            for path, selection in zip(paths, selections, strict=True)
-            for each in [load(path, **selection)]
-        ]
-
-
-@contextmanager
-def naming_options(side: str) -> Iterator[None]:
-    """A remedy that names --channel names --known-channel, or whichever side's it is."""
-    try:
-        yield
-    except InputError as error:
-        message = re.sub(" --(?=channel|ranges|labels|speaker|raw)", f" --{side}-", str(error))
-        raise InputError(message) from error
+    sources: list[Recording | Item] = []
+    for path, selection in zip(paths, selections, strict=True):
+        with case_options.naming_options(side):
+            recording = load(path, **selection)
+        # Only an Item tells a case how headerless audio was read.
+        chosen = Selection(recording.channel, recording.spans, raw=selection.get("raw"))
+        sources.append(Item(path, chosen) if chosen.raw else recording)
+    return sources
 
 
 def _channel(side: str, text: str) -> int:

@@ -50,11 +50,21 @@ class VerbalScale:
         return f"Support by the LR or its inverse: {bands}"
 
 
+def ratio_text(log10_lr: float) -> str:
+    """The LR to two significant figures rounded toward 1, and under 1 as a fraction."""
+    factor = _factor(log10_lr)
+    return factor if log10_lr >= 0 or factor == "1.0" else f"1/{factor}"
+
+
 def ratio_sentence(log10_lr: float) -> str:
-    """The LR as a statement about the recordings, to two significant figures rounded toward 1."""
-    factor = Context(prec=2, rounding=ROUND_DOWN).create_decimal(f"{10 ** abs(log10_lr):.9g}")
+    """The same figure as a statement about the recordings."""
     favoured, other = ("the same", "different") if log10_lr >= 0 else ("different", "the same")
     return (
-        f"The findings are {factor:,f} times as probable if the speakers are {favoured} "
+        f"The findings are {_factor(log10_lr)} times as probable if the speakers are {favoured} "
         f"as if they are {other}."
     )
+
+
+def _factor(log10_lr: float) -> str:
+    factor = Context(prec=2, rounding=ROUND_DOWN).create_decimal(f"{10 ** abs(log10_lr):.9g}")
+    return f"{factor:,f}" if factor >= 10 else f"{factor:.1f}"

@@ -10,11 +10,10 @@ from voxweigh.audio.loading import load
 from voxweigh.audio.recording import Recording
 from voxweigh.audio.selection import Item
 from voxweigh.errors import InputError
-from voxweigh.files import PathLike, atomic_file, atomic_folder, check_output
+from voxweigh.files import PathLike, atomic_file, atomic_folder, check_output, sha256_of
 from voxweigh.report.case_page import case_page, write_page
 from voxweigh.workflows.casework import record as stored
 from voxweigh.workflows.casework.details import CaseDetails, read_details
-from voxweigh.workflows.casework.items import hash_of
 from voxweigh.workflows.casework.population import Population
 from voxweigh.workflows.compare import Comparison, compare
 from voxweigh.workflows.system import System, load_system
@@ -89,7 +88,7 @@ def run_case(
             recordings=items,
             system=stored.stored_system(chosen),
             versions=stored.software_versions(),
-            trials_sha256=hash_of(draft / stored.TRIALS_FILE) if validation else None,
+            trials_sha256=sha256_of(draft / stored.TRIALS_FILE) if validation else None,
             population=stored.stored_population(validation) if validation else None,
         )
         stored.write_json(record, draft / stored.CASE_FILE)

@@ -1,7 +1,7 @@
 """The reports of a case and of a validation, each one HTML file that needs nothing else."""
 
 import base64
-import io
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
@@ -9,16 +9,15 @@ from typing import Any
 
 import jinja2
 import numpy as np
-from matplotlib import style as matplotlib_style
 from matplotlib.figure import Figure
 
-from voxweigh.arrays import Array
 from voxweigh.audio.recording import Recording, Span
-from voxweigh.evidence.verbal import ratio_sentence
+from voxweigh.evidence.verbal import ratio_sentence, ratio_text
 from voxweigh.files import PathLike, atomic_folder
 from voxweigh.report.assessment_plot import assessment_figure
 from voxweigh.report.assessment_table import measure_lines
 from voxweigh.report.performance_plots import det_figure, ece_figure, tippett_figure
+from voxweigh.report.style import as_png
 from voxweigh.simulate.chains import describe
 from voxweigh.workflows.casework import record as stored
 from voxweigh.workflows.casework.simulation import MATCHED
@@ -109,14 +108,8 @@ def _validation_parts(
         "validation": validation,
         "figures": validation.figures,
         "plots": {name: _embedded(figure) for name, figure in plots.items()},
-        "as_strong": _as_strong(values, same, case) if case else None,
+        "as_strong": validation.trials.misleading(case) if case else None,
     }
-
-
-def _as_strong(values: Array, same: Array, case: float) -> dict[str, int]:
-    """The trials in which an LR at least as strong as the case's would have misled."""
-    contrary = values[same != (case > 0)] * np.sign(case)
-    return {"count": int((contrary >= abs(case)).sum()), "of": len(contrary)}
 
 
 def _render(template: str, **values: Any) -> str:
@@ -130,7 +123,8 @@ def _render(template: str, **values: Any) -> str:
     environment.filters |= {
         "chain": describe,
         "sentence": ratio_sentence,
-        "ratio": _ratio,
+        "ratio": ratio_text,
+        "percent": _percent,
         "times": _times,
         "name": lambda path: PureWindowsPath(path).name,
         "grouped": "{:,}".format,
@@ -138,10 +132,9 @@ def _render(template: str, **values: Any) -> str:
     return environment.get_template(template).render(values, matched=MATCHED)
 
 
-def _ratio(log10_lr: float) -> str:
-    """As the sentence about it has it, so that the two never differ."""
-    factor = ratio_sentence(log10_lr).removeprefix("The findings are ").split()[0]
-    return factor if log10_lr >= 0 else f"1/{factor}"
+def _percent(value: float) -> str:
+    """Rounded up, so that a rare error never reads as none."""
+    return f"{math.ceil(round(10 * value, 6)) / 10:.1f}\u00a0%"
 
 
 def _times(spans: Sequence[Span]) -> str:
@@ -154,7 +147,5 @@ def _times(spans: Sequence[Span]) -> str:
 
 
 def _embedded(figure: Figure) -> str:
-    buffer = io.BytesIO()
-    with matplotlib_style.context("default"):
-        figure.savefig(buffer, format="png", dpi=DOTS_PER_INCH)
-    return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+    png = as_png(figure, dots_per_inch=DOTS_PER_INCH)
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"

@@ -1,5 +1,6 @@
 """The look that all plots share, and the one way in which they are written."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -55,7 +56,14 @@ def label(text: str) -> str:
     return text if len(text) <= LONGEST_LABEL else "…" + text[1 - LONGEST_LABEL :]
 
 
+def as_png(figure: Figure, *, dots_per_inch: int = DOTS_PER_INCH) -> bytes:
+    buffer = io.BytesIO()
+    with style.context("default"):
+        figure.savefig(buffer, format="png", dpi=dots_per_inch)
+    return buffer.getvalue()
+
+
 def save_png(figure: Figure, path: Path) -> Path:
-    with atomic_file(path) as draft, style.context("default"):
-        figure.savefig(draft, format="png", dpi=DOTS_PER_INCH)
+    with atomic_file(path) as draft:
+        draft.write_bytes(as_png(figure))
     return path

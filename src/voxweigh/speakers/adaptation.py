@@ -15,6 +15,8 @@ FRAME_STRIDE = 4
 """Neighbouring frames say much the same about where a population's means lie."""
 UBM_RELEVANCE = 64.0
 """Four times a speaker's, so that no one voice moves a component far."""
+NEAREST_SHARE = 0.25
+"""Of a population's speakers. It keeps a cohort to one sex without being told the case's."""
 
 
 def adapted(model: SpeakerModel, population: Sequence[Observations]) -> SpeakerModel:
@@ -28,27 +30,33 @@ def adapted(model: SpeakerModel, population: Sequence[Observations]) -> SpeakerM
 
 
 class Cohort(NamedTuple):
-    """Each recording's scores against a population, summed by speaker; (recordings, speakers)."""
+    """How recordings score against the speakers of a population who are most like them."""
 
-    sums: Array
-    counts: Array
+    by_speaker: Array
+    """Each recording's mean score, shape (recordings, speakers)."""
+    nearest: Array
+    """The highest of those, falling, with one to spare."""
 
-    def mean(self, recordings: Array, without: Array | None = None) -> Array:
+    @property
+    def means(self) -> Array:
+        return np.asarray(self.nearest[:, :-1].mean(axis=1))
+
+    def means_without(self, recordings: Array, speakers: Array) -> Array:
         """For each trial's recording, without the speaker on the trial's other side."""
-        sums, counts = (table.sum(axis=1)[recordings] for table in self)
-        if without is not None:
-            sums = sums - self.sums[recordings, without]
-            counts = counts - self.counts[recordings, without]
-        return np.asarray(sums / counts)
+        dropped = np.maximum(self.by_speaker[recordings, speakers], self.nearest[recordings, -1])
+        totals = self.nearest.sum(axis=1)[recordings] - dropped
+        return np.asarray(totals / (self.nearest.shape[1] - 1))
 
 
-def cohort_of(scores: Array, members: Array, speakers: int, own: Array | None = None) -> Cohort:
+def cohort_of(scores: Array, members: Array, own: Array | None = None) -> Cohort:
     """From scores of shape (recordings, members) and the members' numbered speakers.
 
     `own` numbers the recordings' speakers, who are no cohort for themselves.
     """
-    belongs = (members[:, None] == np.arange(speakers)).astype(float)
-    counted = np.ones((len(scores), speakers), bool)
-    if own is not None:
-        counted[np.arange(len(own)), own] = False
-    return Cohort(scores @ belongs * counted, belongs.sum(axis=0) * counted)
+    speakers = np.arange(members.max() + 1)
+    belongs = members[:, None] == speakers
+    counts = belongs.sum(axis=0)
+    counted = (counts > 0) if own is None else (counts > 0) & (own[:, None] != speakers)
+    by_speaker = np.where(counted, scores @ (belongs / np.maximum(counts, 1)), -np.inf)
+    count = max(1, int(NEAREST_SHARE * np.count_nonzero(counts)))
+    return Cohort(by_speaker, -np.sort(-by_speaker, axis=1)[:, : count + 1])

@@ -14,6 +14,7 @@ from voxweigh.workflows.casework.method import fit_method, trial_pairs
 from voxweigh.workflows.casework.versions import Version
 from voxweigh.workflows.sides import Examined, side_of
 from voxweigh.workflows.system import load_system
+from voxweigh.workflows.weighing import BOTH_ODD, TRAITS
 
 CONDITIONS = Conditions(12, 10, 0.99, 0.8, 0.01, 0.01, 20, 8000, 0)
 PAIR = ("s0", "s1")
@@ -22,7 +23,7 @@ PAIR = ("s0", "s1")
 @cache
 def version(system, speaker, session, side, *, voice=None, sex="", spread=1):
     own = np.random.default_rng(speaker if voice is None else voice)
-    chance = np.random.default_rng([speaker, session, side == "known"])
+    chance = np.random.default_rng([speaker, session, 1 + (side == "known")])
     shape = (1, 192) if system.record.kind == "neural" else (120, 42)
     features = (own.normal(size=shape) + spread * chance.normal(size=shape)).astype(np.float32)
     seconds = np.full(len(features), 10 / len(features), np.float32)
@@ -49,10 +50,12 @@ def pair_lrs(system, strangers):
     """All trials, and which are within or between two speakers' first two sessions."""
     questioned, known = population(system, strangers)
     # Ever fainter, so that some trials reach the bounds and some lie between.
-    questioned += [version(system, 1, 0, "questioned", spread=1.25**n) for n in range(10)]
+    questioned += [version(system, 1, 0, "questioned", spread=1.15**n) for n in range(20)]
     trials = held_out.held_out_trials(system, questioned, known, workers=1)
     names = [f"{s}/{n}/{side}" for s in PAIR for n in (0, 1) for side in ("questioned", "known")]
-    return trials, np.isin(trials.questioned, names) & np.isin(trials.known, names)
+    rows = np.isin(trials.questioned, names) & np.isin(trials.known, names)
+    assert 0 < trials.at_bound[rows].mean() < 1
+    return trials, rows
 
 
 def moves(system, stranger):
@@ -80,7 +83,10 @@ def test_a_trials_own_speakers_do_not_bear_on_it_but_others_do(name):
 
 @pytest.mark.parametrize(
     ("name", "part"),
-    [("gmm", "scorer"), *(("neural", part) for part in ("cohorts", "calibration", "bounds"))],
+    [
+        ("gmm", "scorer"),
+        *(("neural", part) for part in ("references", "usual", "calibration", "bounds")),
+    ],
 )
 def test_that_check_notices_a_leak_into_any_one_part(monkeypatch, name, part):
     honest = held_out.held_out_trials
@@ -92,6 +98,31 @@ def test_that_check_notices_a_leak_into_any_one_part(monkeypatch, name, part):
 
     monkeypatch.setattr(held_out, "held_out_trials", leaky)
     assert moves(load_system(name), 1)
+
+
+def test_a_trial_held_at_its_folds_bound_counts_as_misleading_as_strongly_as_any_case():
+    same = np.array([0, 0, 0, 0, 0, 1, 1], bool)
+    log10_lrs = np.array([2.6, 2.0, 2.2, -1.5, np.nan, 2.0, -0.5])
+    at_bound = np.array([0, 1, 0, 1, 0, 1, 0], bool)
+    trials = held_out.HeldOutTrials(None, None, None, None, same, log10_lrs, at_bound)
+    assert trials.misleading(2.5) == (2, 5)
+    assert trials.misleading(-0.4) == (1, 2)
+
+
+def test_odd_damage_on_both_sides_is_not_validated_by_a_population_that_has_it_on_one():
+    """Only one version of each side is odd, so the range allows for either side alone."""
+    system, oddness = load_system("neural"), list(TRAITS).index("log_oddness")
+
+    def odd(version):
+        traits = version.side.traits.copy()
+        traits[oddness] = 8
+        return replace(version, side=version.side._replace(traits=traits))
+
+    method = fit_method(system, *([odd(side[0]), *side[1:]] for side in population(system)))
+    questioned, known = version(system, 20, 1, "questioned"), version(system, 20, 0, "known")
+    stacks = [method.scorer.stack([odd(each), each]) for each in (questioned, known)]
+    assert np.isnan(method.weigh(*stacks)).tolist() == [[True, False], [False, False]]
+    assert method.faults(*stacks) == [[BOTH_ODD]] * 2
 
 
 def test_the_ubm_is_adapted_for_gmm():

@@ -8,7 +8,7 @@ from voxweigh.quality.fingerprint import fingerprint, shared_audio
 from voxweigh.simulate import steps
 from voxweigh.simulate.chains import read_chain
 from voxweigh.workflows.casework.degrade import degrade
-from voxweigh.workflows.casework.likeness import History, part_seconds
+from voxweigh.workflows.casework.likeness import ASSUMED_CODEC, History, part_seconds
 from voxweigh.workflows.casework.sketch import sketch
 
 
@@ -67,15 +67,23 @@ def test_a_declared_codec_history_replaces_the_guess(voices):
     call = degrade(voices[0], "band 300 3400; codec gsm").recording
     chain = degrade(voices[1], like=call, codecs="AMR-NB:7400, mp3").chain
     assert chain[-2:] == (steps.Codec("amr-nb", 7400), steps.Codec("mp3"))
-    assert steps.Codec("gsm") not in chain
+    assert ASSUMED_CODEC not in chain
 
 
 def test_telephone_audio_goes_through_no_second_line():
     line = read_chain("excerpt 5; band 300 3400; codec gsm")
-    assert History(True, "pcm_alaw").still_needed(line) == line[:1]
-    assert History(False, "flac").still_needed(line) == line
-    noisy = History(True, "pcm_alaw").still_needed(read_chain("noise white 5; codec gsm"))
+    assert History(True, steps.Codec("g711-alaw")).still_needed(line) == line[:1]
+    assert History(False, None).still_needed(line) == line
+    noisy = History(True, steps.Codec("g711-alaw")).still_needed(
+        read_chain("noise white 5; codec gsm")
+    )
     assert kinds(noisy) == ["Noise", "LowPass"]
+
+
+def test_a_codec_is_left_out_only_if_the_file_has_had_it_at_that_rate_or_a_lower():
+    stored = History(False, steps.Codec("opus", 16_000))
+    chain = read_chain("codec opus 24000; codec opus; codec opus 12000; codec mp3")
+    assert stored.still_needed(chain) == chain[2:]
 
 
 @pytest.mark.parametrize(("whole", "part"), [(4, 4), (30, 30), (36, 18), (1200, 30)])

@@ -19,7 +19,7 @@ from voxweigh.quality.verdict import unsuitability
 from voxweigh.simulate import steps
 from voxweigh.simulate.chains import ChainLike, files_of, read_chain, read_codecs
 from voxweigh.workflows.casework.likeness import Clip, History, chain_like
-from voxweigh.workflows.casework.sketch import sketch
+from voxweigh.workflows.casework.sketch import sketch, stored_codec
 from voxweigh.workflows.casework.versions import PROBES
 
 AUDIO_SUFFIXES = (".wav", ".flac")
@@ -58,6 +58,7 @@ def degrade(
     history = None if codecs is None else read_codecs(codecs)
     recordings = [load(each) for each in (source, like) if each is not None]
     inputs = [*filter(None, (each.source.path for each in recordings)), *files_of(given)]
+    inputs += [str(chain)] if str(chain).lower().endswith(".json") else []
     for path, suffixes in ((out, AUDIO_SUFFIXES), (save_chain, (".json",))):
         if path is not None:
             check_output(path, inputs=inputs, folder=False)
@@ -84,6 +85,7 @@ def _derived(source: Recording, like: Recording, codecs: steps.Chain | None) -> 
         if reason := unsuitability(analysis.trimmed.once(conditions_of)):
             name = analysis.recording.source.path or "the array"
             raise InputError(f"{name}: --like needs usable speech in both recordings. {reason}")
-    history = History(own.trimmed.once(conditions_of).is_telephone_band, source.source.codec)
+    is_telephone_band = own.trimmed.once(conditions_of).is_telephone_band
+    history = History(is_telephone_band, stored_codec(source.source))
     probes = [Clip(own.trimmed.wide, history)] * PROBES
     return history.still_needed(chain_like(sketch(example), probes, codecs))

@@ -33,10 +33,20 @@ class HeldOutTrials:
     same: Array
     log10_lr: Array
     """NaN where it was withheld, which the figures count as LR = 1."""
+    at_bound: Array
+    """Whether the bounds held it back. They are narrower than those of the whole population."""
 
     def write(self, path: PathLike) -> None:
-        columns = vars(self) | {"same": self.same.astype(int)}
+        columns = vars(self) | {name: vars(self)[name].astype(int) for name in ("same", "at_bound")}
         write_table(path, list(columns), zip(*(c.tolist() for c in columns.values()), strict=True))
+
+    def misleading(self, log10_lr: float) -> tuple[int, int]:
+        """Of the trials in which an LR like this one would mislead: how many gave one as strong,
+        or as strong as their bounds allowed, and how many there are."""
+        contrary = self.same != (log10_lr > 0)
+        strengths = np.nan_to_num(self.log10_lr[contrary]) * np.sign(log10_lr)
+        as_strong = (strengths >= abs(log10_lr)) | (self.at_bound[contrary] & (strengths > 0))
+        return int(as_strong.sum()), len(strengths)
 
 
 def held_out_trials(
@@ -62,7 +72,7 @@ def held_out_trials(
         axis=0,
     ).T
 
-    def weigh(left_out: Array) -> tuple[Array, Array]:
+    def weigh(left_out: Array) -> tuple[Array, Array, Array]:
         others = ([v for v in side if fold_of[v.speaker] not in left_out] for side in sides)
         method, held = fit_method(system, *others), (folds == left_out).all(axis=1)
         (rows, row_of), (columns, column_of) = (
@@ -70,16 +80,18 @@ def held_out_trials(
         )
         ours, theirs = [questioned[row] for row in rows], [known[column] for column in columns]
         values = method.weigh(method.scorer.stack(ours), method.scorer.stack(theirs))
-        return held, values[row_of, column_of]
+        values = values[row_of, column_of]
+        return held, values, np.isin(values, method.bounds)
 
-    def weigh_all() -> dict[str, Array]:
-        log10_lrs, jobs = np.empty(len(folds)), list(np.unique(folds, axis=0))
-        for held, values in run_jobs(weigh, jobs, "Validating", workers=workers, threads=True):
-            log10_lrs[held] = values
-        return {"log10_lr": log10_lrs}
+    def weigh_all() -> tuple[Array, Array]:
+        log10_lrs, at_bound = np.empty(len(folds)), np.empty(len(folds), bool)
+        jobs = list(np.unique(folds, axis=0))
+        for held, *found in run_jobs(weigh, jobs, "Validating", workers=workers, threads=True):
+            log10_lrs[held], at_bound[held] = found
+        return log10_lrs, at_bound
 
     recipe = [system_digest(system), count, *(list(map(_identity, side)) for side in sides)]
-    log10_lrs = (store.arrays(recipe, weigh_all) if store else weigh_all())["log10_lr"]
+    weighed = store.kept(recipe, tuple[Array, Array], weigh_all) if store else weigh_all()
     names, speakers = (
         [
             np.array([getattr(each, label) for each in side])[rows]
@@ -87,7 +99,7 @@ def held_out_trials(
         ]
         for label in ("name", "speaker")
     )
-    return HeldOutTrials(names[0], names[1], speakers[0], speakers[1], pairs.same, log10_lrs)
+    return HeldOutTrials(names[0], names[1], speakers[0], speakers[1], pairs.same, *weighed)
 
 
 def _identity(version: Version) -> list[str]:

@@ -1,13 +1,12 @@
 """A recording as a case file names it: by hash, channel and times, with no label file needed."""
 
-import hashlib
 from pathlib import Path
 
 import msgspec
 
-from voxweigh.audio.reading import open_input
 from voxweigh.audio.recording import Span
 from voxweigh.audio.selection import Item, Selection
+from voxweigh.files import sha256_of
 
 
 class StoredItem(msgspec.Struct, frozen=True):
@@ -24,13 +23,9 @@ class StoredItem(msgspec.Struct, frozen=True):
     @property
     def content(self) -> tuple[str, int, tuple[Span, ...], str]:
         """What fixes the samples, wherever the file lies."""
-        return self.sha256, self.channel or 0, self.ranges, self.raw or ""
-
-
-def hash_of(path: str | Path) -> str:
-    with open_input(Path(path)) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        ranges = tuple((float(start), float(end)) for start, end in self.ranges)
+        return self.sha256, self.channel or 0, ranges, self.raw or ""
 
 
 def stored_file(path: str | Path) -> StoredItem:
-    return StoredItem(str(Path(path).absolute()), hash_of(path))
+    return StoredItem(str(Path(path).absolute()), sha256_of(Path(path)))

@@ -24,14 +24,15 @@ from voxweigh.simulate import steps
 from voxweigh.simulate.codecs import CODECS
 from voxweigh.simulate.steps import Chain, Codec, Step
 from voxweigh.speakers.protocol import PART_SECONDS
-from voxweigh.workflows.casework.sketch import STORED_AS, Sketch
+from voxweigh.workflows.casework.sketch import Sketch
 
 PROBE_SECONDS = 6.0
 LONG_PROBE_SECONDS = 20.0
 """For the share of pauses, which a few seconds do not tell."""
 TELEPHONE_BAND = steps.Band(300.0, 3400.0)
-ASSUMED_CODEC = Codec("gsm")
-"""For a telephone band whose file names no telephone codec: most calls have a mobile end."""
+ASSUMED_CODEC = Codec("amr-nb", 5900)
+"""For a telephone band whose file names no telephone codec: most calls have a mobile end. A low
+rate, as a simulation that is too mild makes the validation too favourable."""
 SNRS_DB = range(30, -14, -2)
 DIRECT_RATIOS_DB = range(14, -18, -2)
 USUAL_T60 = 0.6
@@ -55,10 +56,10 @@ class History(NamedTuple):
     """What a recording has been through already."""
 
     is_telephone_band: bool
-    codec: str | None
+    codec: Codec | None
 
     def still_needed(self, chain: Chain) -> Chain:
-        """No second telephone line, and no second pass through the codec that it is stored in."""
+        """No second telephone line, and no codec that it is stored in at that rate or a lower."""
         kept = [step for step in chain if not self._has_had(step)]
         if self.is_telephone_band and not all(isinstance(step, steps.Excerpt) for step in kept):
             kept.append(steps.LowPass(NARROW_RATE / 2))  # Added noise must not widen the band.
@@ -66,7 +67,8 @@ class History(NamedTuple):
 
     def _has_had(self, step: Step) -> bool:
         if isinstance(step, Codec):
-            is_stored_so = step.name == STORED_AS.get(self.codec or "")
+            own = self.codec
+            is_stored_so = own is not None and own.name == step.name and _rate(own) <= _rate(step)
             return is_stored_so or (self.is_telephone_band and _is_narrow(step))
         return self.is_telephone_band and isinstance(step, steps.Band)
 
@@ -122,8 +124,6 @@ def chain_like(target: Sketch, probes: Sequence[Clip], codecs: Chain | None = No
 
 def with_duration(chain: Chain, pse_seconds: float, probes: Sequence[Clip]) -> Chain:
     """Cut to hold as much usable speech as one voice of the case is made from."""
-    if any(isinstance(step, steps.Excerpt) for step in chain):
-        return chain
     probed = np.mean([min(len(each.samples) / WIDE_RATE, LONG_PROBE_SECONDS) for each in probes])
     usable_seconds = _measure(probes, chain, LONG_PROBE_SECONDS).pse_seconds
     usable_share = max(usable_seconds / probed, LEAST_USABLE_SHARE)
@@ -159,6 +159,10 @@ def _channel(target: Sketch, codecs: Chain | None) -> Chain:
     if target.dropouts > LEAST_DROPOUTS:
         chain.append(steps.PacketLoss(min(float(f"{target.dropouts:.1g}"), 0.9)))
     return tuple(chain)
+
+
+def _rate(codec: Codec) -> int:
+    return codec.bit_rate or CODECS[codec.name].bit_rates[0]
 
 
 def _is_narrow(step: Step) -> bool:

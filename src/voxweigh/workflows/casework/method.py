@@ -20,12 +20,15 @@ from voxweigh.speakers.protocol import SpeakerModel
 from voxweigh.workflows.casework.versions import Version
 from voxweigh.workflows.sides import Examined, Side, side_of
 from voxweigh.workflows.system import System
-from voxweigh.workflows.weighing import DECIMALS, FADE_DEVIATIONS, TRAITS, Ranges
+from voxweigh.workflows.weighing import BOTH_ODD, DECIMALS, FADE_DEVIATIONS, TRAITS, Ranges
 
-RECENTRING = 0.5
-"""The share taken off of how much better than usual a recording scores against the cohort."""
+RECENTRING = 0.25
+"""The share taken off of how much better than usual a recording scores against its cohort. The
+system has a cohort of its own, and on calibration speakers a larger share did harm."""
 MARGIN_DEVIATIONS = 0.75
 """A few dozen speakers do not span what the next one may measure in the same conditions."""
+SHARED_PERCENTILE = 99
+"""Damage that both sides share is validated as far as this share of the trials has it."""
 MOST_DIFFERENT = 40_000
 """More different-speaker trials hardly change a fit of three numbers."""
 BLOCK_TRIALS = 100_000
@@ -84,59 +87,85 @@ class Scorer:
         return np.asarray(np.log(10) * np.concatenate(values).reshape(raw.shape))
 
 
+class Reference(NamedTuple):
+    """The population's versions of one side."""
+
+    voices: Side
+    """Stacked."""
+    speakers: Array
+    ranges: Ranges
+
+
 @dataclass(frozen=True, eq=False)
 class Method:
     scorer: Scorer
-    cohorts: tuple[Side, Side]
-    """Questioned-like and known-like, stacked. `ranges` has the same order."""
-    ranges: tuple[Ranges, Ranges]
+    references: tuple[Reference, Reference]
+    """Questioned-like and known-like."""
+    usual: float
+    """What the two cohort means of a trial add up to, on average over the population."""
+    shared_allowance: float
+    """How far the population's own trials go past the system's limit on shared damage."""
     calibration: Calibration
     bounds: tuple[float, float]
 
     def weigh(self, questioned: Side, known: Side) -> Array:
         """Log10 LRs of stacked sides, shape (questioned, known); NaN where one is withheld."""
-        sides = list(zip((questioned, known), self.ranges, strict=True))
+        sides = list(zip((questioned, known), self.references, strict=True))
         actual = self._log10_lrs(questioned, known)
         # Better speech than the population's earns no extra credit.
-        held = self._log10_lrs(*(Side(side.vector, _held(side.traits, own)) for side, own in sides))
-        weaker = np.median([actual, held, np.zeros_like(held)], axis=0)
-        excesses = (own.excesses(side.traits).max(axis=1) for side, own in sides)
-        trust = np.outer(*(np.maximum(1 - excess / FADE_DEVIATIONS, 0) for excess in excesses))
+        held = [Side(side.vector, _held(side.traits, own.ranges)) for side, own in sides]
+        weaker = np.median([actual, self._log10_lrs(*held), np.zeros_like(actual)], axis=0)
+        trust = np.outer(*(_trust(own.ranges.excesses(s.traits).max(axis=1)) for s, own in sides))
+        trust *= _trust(self._shared_excess(questioned, known))
         return np.where(trust > 0, (trust * weaker).round(DECIMALS) + 0.0, np.nan)
 
     def faults(self, questioned: Side, known: Side) -> list[list[str]]:
-        """For each side's first row, the ways in which it is worse than all of its cohort."""
+        """For each side's first row, the ways in which it is worse than all of the population."""
         weigher = self.scorer.system.record.weigher
+        shared = [BOTH_ODD] if self._shared_excess(questioned, known)[0, 0] else []
         return [
-            replace(weigher, ranges=own).faults(side.traits[0])
-            for side, own in zip((questioned, known), self.ranges, strict=True)
+            replace(weigher, ranges=own.ranges).faults(side.traits[0]) + shared
+            for side, own in zip((questioned, known), self.references, strict=True)
         ]
 
     def _log10_lrs(self, questioned: Side, known: Side) -> Array:
-        scores = self.scorer.scores
-        usual = scores(questioned, self.cohorts[1]).mean(axis=1)[:, None]
-        usual = usual + scores(self.cohorts[0], known).mean(axis=0)
-        centred = scores(questioned, known) - RECENTRING * usual
+        scores, (ours, theirs) = self.scorer.scores, self.references
+        typical = np.add.outer(
+            cohort_of(scores(questioned, theirs.voices), theirs.speakers).means,
+            cohort_of(scores(ours.voices, known).T, ours.speakers).means,
+        )
+        centred = scores(questioned, known) - RECENTRING * (typical - self.usual)
         values = self.calibration.log10_lrs(plain_terms(centred.ravel()))
         return np.asarray(values.clip(*self.bounds).reshape(centred.shape))
+
+    def _shared_excess(self, questioned: Side, known: Side) -> Array:
+        weigher = self.scorer.system.record.weigher
+        excess = weigher.shared_excess(questioned.traits[:, None], known.traits)
+        return np.asarray(np.maximum(excess - self.shared_allowance, 0))
 
 
 def fit_method(system: System, questioned: Sequence[Version], known: Sequence[Version]) -> Method:
     everyone = [*questioned, *known]
     speech = [each.examined.speech for each in everyone if each.examined.speech]
     scorer = Scorer(system, adapted(system.model, speech))
-    cohorts = scorer.stack(questioned), scorer.stack(known)
-    scores, pairs = scorer.scores(*cohorts), trial_pairs(questioned, known)
+    voices = scorer.stack(questioned), scorer.stack(known)
     ours, theirs = _numbered([each.speaker for each in everyone], len(questioned))
-    speakers = len({*ours, *theirs})
+    scores = scorer.scores(*voices)
+    rows, columns, same, weights = trial_pairs(questioned, known)
     # As for the case, neither of a trial's speakers is in its cohort.
-    usual = cohort_of(scores, theirs, speakers, ours).mean(pairs.questioned, theirs[pairs.known])
-    usual += cohort_of(scores.T, ours, speakers, theirs).mean(pairs.known, ours[pairs.questioned])
-    centred = scores[pairs.questioned, pairs.known] - RECENTRING * usual
-    calibration = recalibrate(centred, pairs.same, pairs.weights, speakers=speakers)
-    bounds = elub(calibration.log10_lrs(plain_terms(centred)), pairs.same, weights=pairs.weights)
-    ranges = _range(cohorts[0], system), _range(cohorts[1], system)
-    return Method(scorer, cohorts, ranges, calibration, bounds)
+    typical = cohort_of(scores, theirs, ours).means_without(rows, theirs[columns])
+    typical += cohort_of(scores.T, ours, theirs).means_without(columns, ours[rows])
+    usual = float(np.average(typical, weights=weights))
+    centred = scores[rows, columns] - RECENTRING * (typical - usual)
+    calibration = recalibrate(centred, same, weights, speakers=len(set(ours[rows[same]])))
+    bounds = elub(calibration.log10_lrs(plain_terms(centred)), same, weights=weights)
+    shared = system.record.weigher.shared_excess(voices[0].traits[:, None], voices[1].traits)
+    references = (
+        Reference(voices[0], ours, _range(voices[0], system)),
+        Reference(voices[1], theirs, _range(voices[1], system)),
+    )
+    allowance = float(np.percentile(shared[rows, columns], SHARED_PERCENTILE))
+    return Method(scorer, references, usual, allowance, calibration, bounds)
 
 
 def trial_pairs(questioned: Sequence[Version], known: Sequence[Version]) -> Pairs:
@@ -164,6 +193,10 @@ def _numbered(names: Sequence[str], count: int) -> list[Array]:
 
 def stacked(sides: Sequence[Side]) -> Side:
     return Side(*(np.array(column, np.float64) for column in zip(*sides, strict=True)))
+
+
+def _trust(excess: Array) -> Array:
+    return np.asarray(np.maximum(1 - excess / FADE_DEVIATIONS, 0))
 
 
 def _held(traits: Array, ranges: Ranges) -> Array:

@@ -18,10 +18,11 @@ import msgspec
 from voxweigh.audio.reading import open_text
 from voxweigh.audio.recording import Recording
 from voxweigh.errors import InputError
+from voxweigh.files import sha256_of
 from voxweigh.simulate.chains import files_of
 from voxweigh.simulate.steps import Chain
 from voxweigh.workflows.casework.details import CaseDetails
-from voxweigh.workflows.casework.items import StoredItem, hash_of, stored_file
+from voxweigh.workflows.casework.items import StoredItem, stored_file
 from voxweigh.workflows.casework.survey import Member
 from voxweigh.workflows.casework.validate import PopulationValidation
 from voxweigh.workflows.system import RECORD_FILE, System
@@ -124,11 +125,11 @@ def stored_recording(recording: Recording, raw: str | None) -> StoredItem:
 def stored_system(system: System) -> StoredSystem:
     record, network = system.record, system.listener.network
     hashes = {
-        "calibration": hash_of(system.folder / RECORD_FILE),
+        "calibration": sha256_of(system.folder / RECORD_FILE),
         "speaker model": record.model_sha256,
         "frame model": record.frame_model_sha256,
     }
-    return StoredSystem(system.name, hashes | ({"network": hash_of(network)} if network else {}))
+    return StoredSystem(system.name, hashes | ({"network": sha256_of(network)} if network else {}))
 
 
 def stored_population(validation: PopulationValidation) -> StoredPopulation:

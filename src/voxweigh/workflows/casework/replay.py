@@ -1,6 +1,7 @@
 """Running a stored case again from its audio, to see whether its result holds."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
@@ -14,11 +15,11 @@ from msgspec.structs import replace
 from voxweigh.audio.manifests import SpeechEntry
 from voxweigh.audio.tables import read_table
 from voxweigh.errors import InputError
-from voxweigh.files import PathLike
+from voxweigh.files import PathLike, sha256_of
 from voxweigh.simulate.chains import with_files
 from voxweigh.workflows.casework import record as stored
 from voxweigh.workflows.casework.held_out import HeldOutTrials
-from voxweigh.workflows.casework.items import StoredItem, hash_of
+from voxweigh.workflows.casework.items import StoredItem
 from voxweigh.workflows.casework.population import LIKE, Population
 from voxweigh.workflows.compare import Comparison, compare
 from voxweigh.workflows.system import BUNDLED_NAMES, System, load_system
@@ -119,12 +120,12 @@ class _Finder:
     def find(self, item: StoredItem) -> StoredItem:
         self.checked.add(item.path)
         near = [p for p in stored.places_of(item.path, self.was, self.folder) if p.is_file()]
-        found = next((p for p in near if hash_of(p) == item.sha256), None)
+        found = next((p for p in near if _sha256(p) == item.sha256), None)
         if found := found or self._by_hash.get(item.sha256):
             return replace(item, path=str(found))
         name = PureWindowsPath(item.path).name  # Reads slashes of either kind.
         self.faults.append(
-            f"{near[0]} has changed: its SHA-256 is not the recorded {item.sha256}."
+            f"{near[0]} has changed or is unreadable: its SHA-256 should be {item.sha256}."
             if near
             else f"{name} was not found; give the folder that holds it with --search."
         )
@@ -133,7 +134,14 @@ class _Finder:
     @cached_property
     def _by_hash(self) -> dict[str, Path]:
         paths = (path for top in (self.folder, *self.search) for path in sorted(top.rglob("*")))
-        return {hash_of(path): path.absolute() for path in paths if path.is_file()}
+        return {sha256: path.absolute() for path in paths if (sha256 := _sha256(path))}
+
+
+def _sha256(path: Path) -> str | None:
+    """None for what cannot be read: one such file in a folder must not end the search."""
+    with suppress(OSError):
+        return sha256_of(path) if path.is_file() else None
+    return None
 
 
 def _system_place(record: stored.CaseRecord, folder: Path) -> PathLike:
@@ -167,24 +175,28 @@ def _population(population: stored.StoredPopulation, finder: _Finder, cache: str
 
 def _changes(record: stored.CaseRecord, result: Comparison, table: Path) -> Iterator[str]:
     before = record.result
-    figures = [("The log10 LR", before["log10_lr"], result.log10_lr, TOLERANCE)]
+    figures = [
+        ("The log10 LR", before["log10_lr"], result.log10_lr, TOLERANCE),
+        ("The lower bound", before["bounds"][0], result.bounds[0], TOLERANCE),
+        ("The upper bound", before["bounds"][1], result.bounds[1], TOLERANCE),
+    ]
+    if result.verbal != before.get("verbal") and result.log10_lr == before["log10_lr"]:
+        yield f"The words for the LR were {before.get('verbal')!r} and are now {result.verbal!r}."
     if result.validation:
         cllr = (before.get("validation") or {}).get("cllr")
-        figures += [
-            ("The lower bound", before["bounds"][0], result.bounds[0], TOLERANCE),
-            ("The upper bound", before["bounds"][1], result.bounds[1], TOLERANCE),
-            ("The validation's Cllr", cllr, result.validation.figures.cllr, CLLR_TOLERANCE),
-        ]
+        now = result.validation.figures.cllr
+        figures.append(("The validation's Cllr", cllr, now, CLLR_TOLERANCE))
     for name, old, new, tolerance in figures:
         if (old is None) != (new is None) or (old is not None and abs(old - new) > tolerance):
-            old, now = ("not given" if value is None else value for value in (old, new))
-            yield f"{name} was {old} and is now {now}."
+            yield "{} was {} and is now {}.".format(
+                name, *("not given" if value is None else value for value in (old, new))
+            )
     if result.validation:
         yield from _trial_changes(table, record.trials_sha256, result.validation.trials)
 
 
 def _trial_changes(path: Path, sha256: str | None, trials: HeldOutTrials) -> Iterator[str]:
-    if not path.is_file() or hash_of(path) != sha256:
+    if _sha256(path) != sha256:
         yield f"{path} is missing or has changed: its SHA-256 is not the recorded {sha256}."
         return
     table = read_table(path, ["questioned", "known", "log10_lr"])

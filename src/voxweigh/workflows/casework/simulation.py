@@ -106,18 +106,28 @@ def chain_for(
         chain = request.codecs if chain is None else chain
         return (chain, source) if chain else ((), "the recordings as they are")
     unmarked = [session for session in sessions if not session.is_marked]
-    probes = probes_of(unmarked or sessions, store)
+    probes = probes_of(unmarked or sessions)
     if not unmarked:
         chain = tuple(step for step in chain or () if isinstance(step, Excerpt))
         source = "marked by the examiner as already alike"
     elif chain is None:
-        chain = chain_like(target.sketch, probes, request.codecs)
         source = "derived from the case recording"
         if request.codecs is not None:
             source += ", with the codec history that the examiner declared"
         elif ASSUMED_CODEC in codec_history(target.sketch):
-            source += "; its telephone codec is not known, and GSM was assumed"
-    return with_duration(chain, target.conditions.pse_seconds, probes), source
+            source += "; its telephone codec is not known, and AMR was assumed"
+    if chain and any(isinstance(step, Excerpt) for step in chain):
+        return chain, source
+
+    def complete() -> Chain:
+        clips = [each.clip(store) for each in probes]
+        uncut = chain_like(target.sketch, clips, request.codecs) if chain is None else chain
+        return with_duration(uncut, target.conditions.pse_seconds, clips)
+
+    if chain is not None:  # It may name files, which can move or change.
+        return complete(), source
+    recipe = target, request.codecs, [each.content for each in probes]
+    return store.kept(recipe, Chain, complete), source
 
 
 def match_of(versions: Sequence[Version], target: Target | None) -> dict[str, Match]:

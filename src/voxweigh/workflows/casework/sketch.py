@@ -68,7 +68,7 @@ def sketch(analysis: Analysis) -> Sketch:
     )
     noise = _noise(analysis, conditions.snr_db)
     limit_hz = max(_limit_hz(analysis), conditions.bandwidth_hz)
-    codec = _stored_codec(analysis.recording.source)
+    codec = stored_codec(analysis.recording.source)
     return Sketch(conditions, t60, clipping or 0.0, dropouts or 0.0, limit_hz, noise, codec)
 
 
@@ -113,7 +113,8 @@ def _whole(levels_db: Array) -> tuple[float, ...]:
     return tuple((levels_db.round().clip(-SHAPE_RANGE_DB, SHAPE_RANGE_DB) + 0.0).tolist())
 
 
-def _stored_codec(source: Source) -> Codec | None:
+def stored_codec(source: Source) -> Codec | None:
+    """The simulated codec and bit rate that are nearest to the file's, if that does any harm."""
     name = STORED_AS.get(source.codec or "")
     if name is None or source.path is None:
         return None

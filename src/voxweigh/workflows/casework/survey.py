@@ -6,6 +6,7 @@ from functools import partial
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from voxweigh.arrays import Array
 from voxweigh.audio.loading import load
@@ -14,18 +15,22 @@ from voxweigh.audio.recording import Recording
 from voxweigh.dsp.frames import FRAMES_PER_SECOND, WIDE_RATE
 from voxweigh.quality.analysis import Analysis
 from voxweigh.quality.conditions import Conditions, conditions_of
-from voxweigh.quality.fingerprint import Fingerprint, fingerprint
+from voxweigh.quality.fingerprint import fingerprint
 from voxweigh.quality.verdict import unsuitability
-from voxweigh.simulate.steps import degrade
-from voxweigh.workflows.casework.items import StoredItem, hash_of
+from voxweigh.simulate.steps import Codec, degrade
+from voxweigh.workflows.casework.items import StoredItem
 from voxweigh.workflows.casework.population import mark_of
+from voxweigh.workflows.casework.sketch import stored_codec
 from voxweigh.workflows.casework.store import Store
 from voxweigh.workflows.parallel import run_jobs
+from voxweigh.workflows.resume import content_key
 from voxweigh.workflows.sides import SAME_AUDIO, Origin, same_audio
 from voxweigh.workflows.training.copies import sex_of
 
 MOST_SECONDS = 180
 """Of a session, from its first speech: enough for the longest stretch that one voice is made of."""
+
+_Facts = tuple[StoredItem, Origin, Conditions, Codec | None, float]
 
 
 class Member(msgspec.Struct, frozen=True):
@@ -43,7 +48,7 @@ class Surveyed:
     member: Member
     origin: Origin
     conditions: Conditions
-    codec: str
+    codec: Codec | None
     start_seconds: float
 
     def samples(self, store: Store) -> Array:
@@ -96,44 +101,29 @@ def sift(
 def _duplicates(found: Sequence[Surveyed], store: Store) -> Array:
     """Pairs of indices, the longer recording first; shape (pairs, 2)."""
 
-    def search() -> dict[str, Array]:
+    def search() -> Array:
         order = np.argsort([-each.conditions.pse_seconds for each in found], kind="stable")
         pairs = order[np.column_stack(np.triu_indices(len(found), 1))]
-        return {"pairs": pairs[same_audio([each.origin for each in found], *pairs.T)]}
+        return np.asarray(pairs[same_audio([each.origin for each in found], *pairs.T)])
 
-    return store.arrays([each.member.audio.content for each in found], search)["pairs"]
+    return store.kept([each.member.audio.content for each in found], Array, search)
 
 
 def _survey(store: Store, entry: SpeechEntry) -> Surveyed:
-    item, chosen = entry.item, entry.item.selection
-    sha256 = hash_of(item.path)
-
-    def measure() -> dict[str, Array]:
-        recording = load(item)
+    def measure() -> _Facts:
+        recording = load(entry.item)
         analysis = Analysis(wide := degrade(recording, ()))
-        start_seconds = analysis.talking.start / FRAMES_PER_SECOND
-        audio = StoredItem("", sha256, recording.channel, recording.spans, chosen.raw)
+        start_seconds = float(analysis.talking.start / FRAMES_PER_SECOND)
+        sha256, channel, spans = recording.source.sha256, recording.channel, recording.spans
+        audio = StoredItem("", sha256, channel, spans, entry.item.selection.raw)
         store.samples(audio.content, lambda: _kept(wide, start_seconds))
-        return vars(fingerprint(analysis)) | {
-            "conditions": np.array(conditions_of(analysis)),
-            "spans": np.array(recording.spans, float).reshape(-1, 2),
-            "facts": np.array([recording.channel, recording.seconds, start_seconds]),
-            "codec": np.frombuffer((recording.source.codec or "").encode(), np.uint8),
-        }
+        origin = Origin(sha256, channel, spans or ((0, recording.seconds),), fingerprint(analysis))
+        return audio, origin, conditions_of(analysis), stored_codec(recording.source), start_seconds
 
-    labels = chosen.labels and [hash_of(chosen.labels), chosen.speaker, item.path.stem]
-    arrays = store.arrays([sha256, chosen.channel, chosen.ranges, chosen.raw, labels], measure)
-    channel, seconds, start_seconds = arrays.pop("facts").tolist()
-    spans = tuple((start, end) for start, end in arrays.pop("spans").tolist())
-    conditions, codec = Conditions(*arrays.pop("conditions").tolist()), arrays.pop("codec")
-    audio = StoredItem(str(item.path.absolute()), sha256, int(channel), spans, chosen.raw)
-    return Surveyed(
-        Member(audio, entry.speaker, entry.session, sex_of(entry), mark_of(entry)),
-        Origin(sha256, int(channel), spans or ((0, seconds),), Fingerprint(**arrays)),
-        conditions,
-        codec.tobytes().decode(),
-        start_seconds,
-    )
+    facts = store.kept(content_key(entry.item), _Facts, measure)
+    audio = replace(facts[0], path=str(entry.item.path.absolute()))
+    member = Member(audio, entry.speaker, entry.session, sex_of(entry), mark_of(entry))
+    return Surveyed(member, *facts[1:])
 
 
 def _kept(recording: Recording, start_seconds: float) -> Array:

@@ -20,7 +20,7 @@ from voxweigh.files import PathLike
 from voxweigh.quality.analysis import Analysis
 from voxweigh.quality.verdict import unsuitability
 from voxweigh.workflows.casework.held_out import HeldOutTrials, held_out_trials
-from voxweigh.workflows.casework.method import Method, fit_method
+from voxweigh.workflows.casework.method import Method, fit_method, trial_pairs
 from voxweigh.workflows.casework.population import (
     Population,
     as_population,
@@ -61,6 +61,9 @@ class Figures(msgspec.Struct, frozen=True):
     withheld_percent: float
     same_trials: int
     different_trials: int
+    same_session_pairs: int
+    different_session_pairs: int
+    """Trials come from several versions of each session, and only these are distinct evidence."""
     speakers: int
     paired_speakers: int
     """Those who gave same-speaker trials."""
@@ -151,8 +154,11 @@ def validate_for(
     check_enough(population, rows, "in these conditions, which leave too little speech, ")
     trials = held_out_trials(system, *versions.values(), store=store, workers=workers)
     method = fit_method(system, *versions.values())
+    pairs = trial_pairs(*versions.values())
     figures = Figures(
         **_performance(trials),
+        same_session_pairs=round(pairs.weights[pairs.same].sum()),
+        different_session_pairs=round(pairs.weights[~pairs.same].sum()),
         speakers=len({row[0] for row in rows}),
         paired_speakers=len(paired_speakers(rows)),
         sessions=len({row[:2] for row in rows}),

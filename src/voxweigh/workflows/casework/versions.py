@@ -3,25 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from voxweigh.arrays import Array
 from voxweigh.dsp.frames import WIDE_RATE
+from voxweigh.files import sha256_of
 from voxweigh.quality.analysis import Analysis
 from voxweigh.quality.conditions import Conditions, conditions_of
 from voxweigh.quality.verdict import unsuitability
-from voxweigh.simulate.chains import files_of, with_files
+from voxweigh.simulate.chains import with_files
 from voxweigh.simulate.steps import Chain, Excerpt
 from voxweigh.speakers.protocol import Observations
 from voxweigh.workflows.batch import system_digest
-from voxweigh.workflows.casework.items import hash_of
 from voxweigh.workflows.casework.likeness import Clip, History
 from voxweigh.workflows.casework.population import MARKS
-from voxweigh.workflows.casework.store import Store, digest
+from voxweigh.workflows.casework.store import Store
 from voxweigh.workflows.casework.survey import MOST_SECONDS, Surveyed
 from voxweigh.workflows.parallel import run_jobs
+from voxweigh.workflows.resume import digest
 from voxweigh.workflows.sides import Examined, Side, side_of
 from voxweigh.workflows.system import System
 from voxweigh.workflows.training.copies import grouped
@@ -32,6 +33,8 @@ MOST_VERSIONS = 3
 AMPLE_VERSIONS = 600
 """Of one side. A large population needs no repeats."""
 PROBES = 6
+
+_Heard = list[tuple[int, Conditions, Observations]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +61,10 @@ class Session(NamedTuple):
     def history(self) -> History:
         return History(self.recordings[0].conditions.is_telephone_band, self.recordings[0].codec)
 
+    @property
+    def content(self) -> list[object]:
+        return [each.member.audio.content for each in self.recordings]
+
     def clip(self, store: Store) -> Clip:
         samples = np.concatenate([each.samples(store) for each in self.recordings])
         return Clip(samples[: MOST_SECONDS * WIDE_RATE], self.history)
@@ -76,9 +83,9 @@ def sessions_for(side: str, found: Sequence[Surveyed]) -> list[Session]:
     ]
 
 
-def probes_of(sessions: Sequence[Session], store: Store) -> list[Clip]:
+def probes_of(sessions: Sequence[Session]) -> list[Session]:
     places = np.linspace(0, len(sessions) - 1, min(PROBES, len(sessions))).astype(int)
-    return [sessions[place].clip(store) for place in places.tolist()]
+    return [sessions[place] for place in places.tolist()]
 
 
 def make_versions(
@@ -97,35 +104,26 @@ def make_versions(
     shortest = min((cut.seconds for cut in cuts), default=SECONDS_PER_SESSION)
     count = min(ceil(SECONDS_PER_SESSION / shortest), MOST_VERSIONS)
     count = min(count, ceil(AMPLE_VERSIONS / len(sessions)))
-    hearing = system_digest(system)
-    hashes = {path: hash_of(path) for path in files_of(chain)}
+    hashed = with_files(chain, lambda path: sha256_of(Path(path)))
 
     def versions_of(session: Session) -> list[Version]:
-        first = session.recordings[0]
-        identity = [[each.member.audio.content for each in session.recordings], side, seed]
-        own_chain = cuts if session.is_marked else chain
-        recipe = with_files(session.history.still_needed(own_chain), hashes.__getitem__)
+        first, identity = session.recordings[0], (session.content, side, seed)
+        own_chain, recipe = (cuts, cuts) if session.is_marked else (chain, hashed)
 
-        def make() -> dict[str, Array]:
-            clip = session.clip(store)
-            arrays: dict[str, Array] = {}
-            for number in range(count):
-                chance = int(digest([identity, number])[:12], 16)
-                analysis = Analysis(clip.through(own_chain, chance))
-                conditions = analysis.trimmed.once(conditions_of)
-                if not unsuitability(conditions):
-                    speech = listener.observe(analysis.trimmed)
-                    parts = {"conditions": np.array(conditions), **speech._asdict()}
-                    arrays |= {f"{number}.{name}": part for name, part in parts.items()}
-            return arrays
+        def hear() -> _Heard:
+            clip, heard = session.clip(store), []
+            for number in range(1, count + 1):
+                chance = int(digest(identity, number)[:12], 16)
+                analysis = Analysis(clip.through(own_chain, chance)).trimmed
+                if not unsuitability(conditions := analysis.once(conditions_of)):
+                    heard.append((number, conditions, listener.observe(analysis)))
+            return heard
 
-        arrays = store.arrays([identity, hearing, recipe], make)
         member, versions = first.member, []
-        for number in (n for n in range(count) if f"{n}.conditions" in arrays):
-            conditions = Conditions(*arrays[f"{number}.conditions"].tolist())
-            speech = Observations(*(arrays[f"{number}.{name}"] for name in Observations._fields))
+        kept = store.kept((identity, count, system_digest(system), recipe), _Heard, hear)
+        for number, conditions, speech in kept:
             examined = Examined(first.origin, conditions, speech)
-            name = f"{member.speaker}/{member.session}/{side}-{number + 1}"
+            name = f"{member.speaker}/{member.session}/{side}-{number}"
             voice = side_of(system.model, [examined])
             versions.append(
                 Version(member.speaker, member.session, member.sex, name, examined, voice)
