@@ -11,7 +11,7 @@ import mmap
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -48,16 +48,23 @@ class Collector:
         if not self._rows:
             self._like = block[:0].copy()
         self._rows += len(block)
-        self._held += np.ascontiguousarray(block, self._like.dtype).reshape(-1).data
-        if len(self._held) > (min(self._room, PIECE_BYTES) if self._file else self._room):
-            self._spill()
+        content = np.ascontiguousarray(block, self._like.dtype).reshape(-1).data
+        if self._file is None and len(self._held) + content.nbytes <= self._room:
+            self._held += content
+            return
+        with _scratch_space():
+            if self._file is None:
+                self._file = tempfile.TemporaryFile(dir=_scratch_folder())  # noqa: SIM115
+                self._file.write(self._held)
+                self._held.clear()
+            self._file.write(content)
 
     def finish(self) -> Array:
         shape = self._rows, *self._like.shape[1:]
         if self._file is None:
             return np.frombuffer(self._held, self._like.dtype).reshape(shape)
-        self._spill()
         with _scratch_space(), self._file as file:
+            file.flush()
             mapping = _Mapping(file.fileno(), 0, access=mmap.ACCESS_READ)
         array = np.ndarray(shape, self._like.dtype, mapping)
         mapping.address = array.ctypes.data
@@ -65,13 +72,8 @@ class Collector:
 
     def __del__(self) -> None:
         if self._file:
-            self._file.close()
-
-    def _spill(self) -> None:
-        with _scratch_space() as folder:
-            self._file = self._file or tempfile.TemporaryFile(buffering=0, dir=folder)  # noqa: SIM115
-            while self._held:
-                del self._held[: self._file.write(self._held)]
+            with suppress(OSError):  # Closing writes again what a full disk refused.
+                self._file.close()
 
 
 def joined(blocks: Iterable[Array]) -> Array:
@@ -144,15 +146,18 @@ def extremes(samples: Array) -> tuple[Any, Any]:
     return lows.min(), highs.max()
 
 
-@contextmanager
-def _scratch_space() -> Iterator[str]:
+def _scratch_folder() -> str:
     """/var/tmp is preferred because many systems keep /tmp in memory."""
-    has_disk = "TMPDIR" not in os.environ and os.access("/var/tmp", os.W_OK)
-    folder = "/var/tmp" if has_disk else os.environ.get("TMPDIR") or tempfile.gettempdir()
+    on_disk = "/var/tmp" if os.access("/var/tmp", os.W_OK) else None
+    return os.environ.get("TMPDIR") or on_disk or tempfile.gettempdir()
+
+
+@contextmanager
+def _scratch_space() -> Iterator[None]:
     try:
-        yield folder
+        yield
     except OSError as error:
         raise InputError(
-            f"a long recording needs scratch space, and {folder} cannot be written "
+            f"a long recording needs scratch space, and {_scratch_folder()} cannot be written "
             f"({error.strerror}); make room there, or set TMPDIR to another folder"
         ) from error

@@ -106,6 +106,7 @@ def test_a_pair_does_not_depend_on_its_order_or_its_batch(prints, monkeypatch):
     origins = np.array([0, 1, 0, 1, np.nan])
     assert (shared_audio(prints, first, second) == (origins[first] == origins[second])).all()
     monkeypatch.setattr(module, "BLOCK_KEYS", 1000)
+    monkeypatch.setattr(module, "BLOCK_HITS", 50)
     monkeypatch.setattr(module, "BLOCK_PROPOSALS", 100)
     assert sharing_scores(prints, first, second).tolist() == alone
 
@@ -120,6 +121,23 @@ def test_a_loop_is_found_with_a_bounded_number_of_keys(speech):
     looped = print_of(np.tile(passage, 40))
     assert np.bincount(looped.keys).max() == module.MOST_REPEATS
     assert shared_audio([looped, print_of(passage)], [0], [1])
+
+
+def test_loud_babble_in_common_is_not_shared_audio(shared, monkeypatch):
+    entries = read_speech(shared / "data/speech/calibration/manifest.csv")[:8]
+    voices = [samples / samples.std() / 30 for samples in (read(each.item) for each in entries)]
+    babble = Noise((str(shared / "data/noise/train/babble_train_1.flac"),), 5)
+    first, second = np.triu_indices(len(voices), 1)
+    mistaken = []
+    for seed in range(3):
+        background = babble.render(voices[0], np.random.default_rng(seed))
+        prints = [print_of(voice + background) for voice in voices]
+        with monkeypatch.context() as patch:
+            patch.setattr(module, "LEAST_TALKER_LEAD", 0)
+            unguarded = shared_audio(prints, first, second).sum()
+        mistaken.append((unguarded, shared_audio(prints, first, second).sum()))
+    unguarded, guarded = np.sum(mistaken, axis=0)
+    assert guarded < unguarded / 3
 
 
 def test_real_speech_is_shared_but_a_common_background_is_not(shared):

@@ -45,6 +45,12 @@ FEWEST_FRAMES = 60
 SHARED_SCORE = 3.0
 """Agreement summed over a window, over the root of the number of frames that count. On the
 calibration speakers, other speech stays under 2.5 and two seconds of a damaged copy pass 3.5."""
+LEAST_TALKER_LEAD = 0.9
+"""In a copy the talker's frames agree about as well as the others, or better. Under a common
+background, in which a voice may pass for the talker, the pauses agree best."""
+FEWEST_OTHER_FRAMES = 20
+SURE_SCORE = 4.5
+"""No common background reached this, so such a window counts whatever its pauses do."""
 GLANCE_LAGS = np.array([-40, -32, -24, -16, -8, 8, 16, 24, 32, 40])
 GLANCE_SCORE = 0.5
 """The same score on a few frames beside a proposal: dismisses most chance ones cheaply."""
@@ -172,21 +178,36 @@ class _Tape:
         scores = np.zeros(len(here))
         for start in range(0, len(here), BLOCK_PROPOSALS):
             block = np.arange(start, min(start + BLOCK_PROPOSALS, len(here)))
-            agreement, counted = self._compare(here[block], there[block], GLANCE_LAGS)
-            block = block[_score(agreement.sum(1), counted.sum(1), fewest=1) >= GLANCE_SCORE]
-            agreement, counted = self._compare(here[block], there[block], WINDOW_LAGS)
-            windows = _score(_window_sums(agreement), _window_sums(counted), fewest=FEWEST_FRAMES)
-            scores[block] = windows.max(axis=1)
+            agreement, _, talking = self._compare(here[block], there[block], GLANCE_LAGS)
+            glance = _score((agreement * talking).sum(1), talking.sum(1), fewest=1)
+            block = block[glance >= GLANCE_SCORE]
+            scores[block] = _best_window(*self._compare(here[block], there[block], WINDOW_LAGS))
         return scores
 
-    def _compare(self, here: Array, there: Array, lags: Array) -> tuple[Array, Array]:
-        """Equal less unequal bits of the frames that count, and which do; (proposals, lags)."""
+    def _compare(self, here: Array, there: Array, lags: Array) -> tuple[Array, Array, Array]:
+        """Equal less unequal bits, where both sides move, and where a talker dominates as well.
+
+        Each has shape (proposals, lags).
+        """
         here, there = here[:, None] + lags, there[:, None] + lags
         ours, theirs = self.bits.take(here), self.bits.take(there)
+        moving = (ours != 0) & (theirs != 0)
         # Either side's talker will do: under a shared background, that is where they differ.
-        counted = (self.talking.take(here) | self.talking.take(there)) & (ours != 0) & (theirs != 0)
-        unequal = np.bitwise_count(ours ^ theirs).astype(np.int16)
-        return (FRAME_BITS - 2 * unequal) * counted, counted
+        talking = (self.talking.take(here) | self.talking.take(there)) & moving
+        return FRAME_BITS - 2 * np.bitwise_count(ours ^ theirs).astype(np.int16), moving, talking
+
+
+def _best_window(agreement: Array, moving: Array, talking: Array) -> Array:
+    own, own_frames = _window_sums(agreement * talking), _window_sums(talking)
+    scores = _score(own, own_frames, fewest=FEWEST_FRAMES)
+    doubtful = scores.max(axis=1) >= SHARED_SCORE
+    others = (moving & ~talking)[doubtful]
+    usual = _window_sums(agreement[doubtful] * others) / np.maximum(
+        _window_sums(others), FEWEST_OTHER_FRAMES
+    )
+    leads = own[doubtful] >= LEAST_TALKER_LEAD * usual * own_frames[doubtful]
+    scores[doubtful] *= leads | (scores[doubtful] >= SURE_SCORE)
+    return np.asarray(scores.max(axis=1))
 
 
 def _score(agreement: Array, frames: Array, *, fewest: int) -> Array:
