@@ -38,7 +38,8 @@ def case_page(
 ) -> str:
     """The report of the last of `runs`."""
     record, assessments = runs[-1], [result.questioned, *result.known]
-    roles = ["Questioned", *(f"Known {number}" for number in range(1, len(assessments)))]
+    numbered = [f"Known {number}" for number in range(1, len(assessments))]
+    roles = ["Questioned", *(numbered if len(numbered) > 1 else ["Known"])]
     items = [
         {
             "role": role,
@@ -99,6 +100,7 @@ def _validation_parts(
         "det": det_figure(values, same),
         "ece": ece_figure(values, same),
     }
+    plots["tippett"].axes[0].set_title("Tippett plot", loc="left")  # The table has its figures.
     plots["tippett"].set_size_inches(9.5, 3.9)
     if legend := plots["det"].axes[0].get_legend():
         legend.remove()  # The table gives the one figure that it holds.
@@ -134,7 +136,7 @@ def _render(template: str, **values: Any) -> str:
 
 def _percent(value: float) -> str:
     """Rounded up, so that a rare error never reads as none."""
-    return f"{math.ceil(round(10 * value, 6)) / 10:.1f}\u00a0%"
+    return f"{math.ceil(round(10 * value, 6)) / 10:.1f}\u00a0%" if value else "none"
 
 
 def _times(spans: Sequence[Span]) -> str:

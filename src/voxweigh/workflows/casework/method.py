@@ -134,7 +134,7 @@ class Method:
             cohort_of(scores(questioned, theirs.voices), theirs.speakers).means,
             cohort_of(scores(ours.voices, known).T, ours.speakers).means,
         )
-        centred = scores(questioned, known) - RECENTRING * (typical - self.usual)
+        centred = _recentred(scores(questioned, known), typical - self.usual)
         values = self.calibration.log10_lrs(plain_terms(centred.ravel()))
         return np.asarray(values.clip(*self.bounds).reshape(centred.shape))
 
@@ -156,7 +156,7 @@ def fit_method(system: System, questioned: Sequence[Version], known: Sequence[Ve
     typical = cohort_of(scores, theirs, ours).means_without(rows, theirs[columns])
     typical += cohort_of(scores.T, ours, theirs).means_without(columns, ours[rows])
     usual = float(np.average(typical, weights=weights))
-    centred = scores[rows, columns] - RECENTRING * (typical - usual)
+    centred = _recentred(scores[rows, columns], typical - usual)
     calibration = recalibrate(centred, same, weights, speakers=len(set(ours[rows[same]])))
     bounds = elub(calibration.log10_lrs(plain_terms(centred)), same, weights=weights)
     shared = system.record.weigher.shared_excess(voices[0].traits[:, None], voices[1].traits)
@@ -193,6 +193,11 @@ def _numbered(names: Sequence[str], count: int) -> list[Array]:
 
 def stacked(sides: Sequence[Side]) -> Side:
     return Side(*(np.array(column, np.float64) for column in zip(*sides, strict=True)))
+
+
+def _recentred(scores: Array, likeness: Array) -> Array:
+    """Nothing is added for voices unlike the population's: it may be the wrong population."""
+    return np.asarray(scores - RECENTRING * np.maximum(likeness, 0))
 
 
 def _trust(excess: Array) -> Array:
