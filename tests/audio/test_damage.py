@@ -208,3 +208,16 @@ def test_a_damaged_header_never_crashes(encode, read, kind, at, patch, cut):
     except InputError as error:
         outcome = "\n" not in str(error)
     assert outcome
+
+
+def test_gaps_that_would_fill_hours_are_refused_before_decoding(read, monkeypatch):
+    file = io.BytesIO()
+    with av.open(file, "w", "matroska") as output:
+        stream = output.add_stream("pcm_s16le", rate=8000, layout="mono")
+        for number in range(800):
+            frame = av.AudioFrame.from_ndarray(np.ones((1, 80), np.int16), "s16", "mono")
+            frame.sample_rate, frame.pts = 8000, number * 59 * 8000
+            output.mux(stream.encode(frame))
+    monkeypatch.delattr("voxweigh.audio.streams.StreamReader.read")
+    with pytest.raises(InputError, match="over the limit of 12 hours"):
+        read(file.getvalue())

@@ -114,3 +114,41 @@ def test_bad_labels(tmp_path, content, cause):
 def test_unknown_extension(tmp_path):
     with pytest.raises(InputError, match="TextGrid"):
         write_labels(tmp_path / "a.csv", LABELS, seconds=6, recording_name="a")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"0.5"\t"2.25"\t"Ann B"\n',
+        "0,5;2,25;Ann B\r\n;;\r\n",
+        "0.5,2.25,Ann B\n,,\n",
+        '"0,5","2,25","Ann B"\n',
+        "0,5 2,25 Ann B\n",
+        "Labels of call 2\n\nstart\tend\tname\n0.5\t2.25\tAnn B\n",
+        "#start\n# 1 2 old\n0.5\t2.25\tAnn B\n",
+    ],
+)
+def test_labels_as_a_spreadsheet_saves_them(tmp_path, text):
+    (tmp_path / "l.txt").write_text(text)
+    assert read_labels(tmp_path / "l.txt") == [Label(0.5, 2.25, "Ann B")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#DIV/0!\t2.25\tA\n3\t4\tB\n",
+        "n/a;2,25;A\n3;4;B\n",
+        "0,5,2,25,A\n",
+        "xSPEAKER r 1 0 1 <NA> <NA> A <NA> <NA>\nSPEAKER r 1 2 1 <NA> <NA> B <NA> <NA>\n",
+    ],
+)
+def test_a_spoilt_label_is_never_dropped_in_silence(tmp_path, text):
+    (tmp_path / "l.txt").write_text(text)
+    with pytest.raises(InputError, match="line 1"):
+        read_labels(tmp_path / "l.txt")
+
+
+def test_rttm_files_joined_with_their_byte_order_marks(tmp_path):
+    line = "\ufeffSPEAKER r 1 {} 1 <NA> <NA> A <NA> <NA>\n"
+    (tmp_path / "l.rttm").write_text(line.format(0) + line.format(2), "utf-8")
+    assert read_labels(tmp_path / "l.rttm") == [Label(0, 1, "A"), Label(2, 3, "A")]

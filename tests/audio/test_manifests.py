@@ -72,3 +72,13 @@ def test_the_corpus_manifest(shared):
     entries = read_speech(shared / "data/speech/train/manifest.csv")
     assert (len(entries), len({entry.speaker for entry in entries})) == (625, 233)
     assert all(entry.item.path.is_file() for entry in entries)
+
+
+@pytest.mark.parametrize(
+    ("second", "column"), [("Jose\u0301,s2", "speaker"), ("Jos\u00e9,S1", "session")]
+)
+def test_one_name_spelled_two_ways_is_not_counted_as_two(tmp_path, second, column):
+    text = f"path,speaker,session\na.wav,Jos\u00e9,s1\nb.wav,{second}\n"
+    (tmp_path / "m.csv").write_text(text, "utf-8")
+    with pytest.raises(InputError, match=f"line 3, column {column}"):
+        read_speech(tmp_path / "m.csv")

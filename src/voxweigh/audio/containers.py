@@ -130,7 +130,7 @@ def stated_bytes(container: str, data: FileBytes) -> int:
             return int.from_bytes(head[4:8], "little")
         case "aiff":
             return int.from_bytes(head[4:8])
-        case "w64" if head[23] < 0x7F:
+        case "w64" if head[23:24] < b"\x7f":
             return int.from_bytes(head[16:24], "little")
         case "au" if head[8:12] != b"\xff" * 4:
             return int.from_bytes(head[4:8]) + int.from_bytes(head[8:12])

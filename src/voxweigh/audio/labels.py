@@ -1,5 +1,6 @@
 """Who speaks when: Praat TextGrid, Audacity labels and RTTM."""
 
+import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -18,6 +19,12 @@ UNNAMED = "unnamed"
 PARALLEL_SHARE = 0.5
 """Two people do not talk at once for this much of their time."""
 SPEAKER_TIER_NAMES = ("speaker", "speakers")
+COMMENTS = ("#", ";;")
+TITLE_LINES = 10
+
+_TIME = re.compile(r'\s*"?-?[.,]?\d')
+_SAVED_ROW = re.compile(r'"[^"]*"([\t;,])|[-\d.,]+(;)|[-\d.]+(,) ?[-\d.]+,')
+_SPOILT_ROW = re.compile(r'[^\t;]*[\t;]"?\d|[^,]*,"?\d|\S+ \d+[.,]\d')
 
 
 @dataclass(frozen=True, order=True)
@@ -38,7 +45,7 @@ def read_labels(
     be looked for: it tells whether a TextGrid names speakers by tier or by interval text.
     """
     with open_text(Path(path), max_megabytes=MAX_MEGABYTES) as file:
-        text = file.read()
+        text = file.read().replace("\ufeff", "")  # Files joined end to end keep their marks.
     with located(path):
         if "ooTextFile" in text[:100]:
             labels = _from_tiers(parse_textgrid(text), speaker)
@@ -111,9 +118,11 @@ def _from_rttm(text: str, recording_name: str | None) -> list[Label]:
     recordings: dict[str, list[Label]] = {}
     for number, line in enumerate(text.splitlines(), 1):
         fields = line.split()
-        if not fields or fields[0].upper() != "SPEAKER":
+        if not fields or "SPEAKER" not in fields[0].upper() or line.lstrip().startswith(COMMENTS):
             continue
         with located(f"line {number}"):
+            if fields[0].upper() != "SPEAKER":
+                raise InputError(f"{fields[0][:40]!r} is no kind of RTTM line; write SPEAKER")
             if not 8 <= len(fields) <= 10 or (len(fields) > 8 and not _is_optional(fields[8])):
                 raise InputError("an RTTM line has 8 to 10 fields; write names without spaces")
             start = parse_number(fields[3])
@@ -134,20 +143,42 @@ def _from_rttm(text: str, recording_name: str | None) -> list[Label]:
 
 
 def _from_audacity(text: str) -> Iterator[Label]:
-    for number, line in enumerate(text.splitlines(), 1):
-        fields = line.split(maxsplit=2)
-        # A line that opens with a backslash gives the frequencies of the label above it.
-        if not fields or fields[0] == "\\" or fields[0].startswith(("#", ";;")):
-            continue
+    """Also as a spreadsheet saves them, with other separators and with titles above."""
+    lines = text.splitlines()
+    titles = next((n for n, line in enumerate(lines[:TITLE_LINES]) if _TIME.match(line)), 0)
+    for number, line in enumerate(lines, 1):
         with located(f"line {number}"):
-            if len(fields) < 2 or not re.match(r"-?[.,]?\d", fields[0]):
+            fields = _fields(line)
+            # A label whose start is spoilt, as by #DIV/0!, must not pass for a remark.
+            is_remark = line.lstrip().startswith(("# ", ";;")) or (
+                (number <= titles or line.startswith("#")) and not _SPOILT_ROW.match(line)
+            )
+            # A line that opens with a backslash gives the frequencies of the label above it.
+            if not any(fields) or fields[0] == "\\" or is_remark:
+                continue
+            if len(fields) < 2 or not _TIME.match(fields[0]):
                 raise InputError(
                     "expected start, end and name; give Audacity labels, an RTTM or a TextGrid "
                     "saved as text"
                 )
-            name = fields[2].strip() if len(fields) > 2 else UNNAMED
+            name = fields[2] if len(fields) > 2 and fields[2] else UNNAMED
             label = _label(parse_number(fields[0]), parse_number(fields[1]), name)
         yield label
+
+
+def _fields(line: str) -> list[str]:
+    """Start, end and name. Commas separate only where they cannot be decimal commas."""
+    if saved := _SAVED_ROW.match(line.strip()):
+        separator = next(filter(None, saved.groups()))
+        try:
+            fields = next(csv.reader([line.strip()], delimiter=separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise InputError(f"{error}; correct the line") from error
+        if any(fields[3:]):
+            raise InputError("has more than start, end and name; separate those with tabs")
+    else:
+        fields = line.split(maxsplit=2) if line.strip(",; \t") else []
+    return [field.strip() for field in fields]
 
 
 def _label(start: float, end: float, speaker: str) -> Label:

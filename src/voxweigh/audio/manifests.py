@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from voxweigh.arrays import Array
-from voxweigh.audio.reading import located, parse_number
+from voxweigh.audio.reading import folded, located, parse_number
 from voxweigh.audio.selection import Item, Selection, parse_ranges
 from voxweigh.audio.tables import Table, parse_path, read_table
 from voxweigh.errors import InputError
@@ -57,7 +57,6 @@ def read_speech(path: PathLike) -> list[SpeechEntry]:
     if path.is_dir():
         return [_folder_entry(path, file) for file in _audio_files(path)]
     table = read_table(path, SPEECH_COLUMNS)
-    table.filled("session")
     _check_spelling(table)
     entries = []
     first_rows: dict[Item, int] = {}
@@ -90,14 +89,16 @@ def read_trials(path: PathLike) -> Trials:
 
 
 def _check_spelling(table: Table) -> None:
-    """One speaker under two names would make same-speaker trials count as different."""
-    spellings: dict[str, str] = {}
-    for row, speaker in enumerate(table.filled("speaker")):
-        if (first := spellings.setdefault(speaker.casefold(), speaker)) != speaker:
-            raise InputError(
-                f"{table.where(row, 'speaker')}: {speaker!r} differs from {first!r} only in letter "
-                "case; spell one speaker one way, and give two speakers clearly different names"
-            )
+    """One speaker or session under two names would be counted as two."""
+    spellings: dict[tuple[str, ...], str] = {}
+    rows = zip(table.filled("speaker"), table.filled("session"), strict=True)
+    for row, (speaker, session) in enumerate(rows):
+        for column, owner, name in (("speaker", (), speaker), ("session", (speaker,), session)):
+            if (first := spellings.setdefault((*owner, folded(name)), name)) != name:
+                raise InputError(
+                    f"{table.where(row, column)}: {name!r} differs from {first!r} only in letter "
+                    f"case or encoding; spell one {column} one way, and two clearly differently"
+                )
 
 
 def _row_items(table: Table) -> list[Item]:

@@ -5,6 +5,7 @@ import json
 import math
 import os
 import stat
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,6 +27,10 @@ def open_input(path: Path) -> Iterator[io.BufferedReader]:
             yield file
     except FileNotFoundError as error:
         raise InputError(f"{path}: no such file; check the name and the folder") from error
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{path}: the name is not in this system's encoding; set PYTHONUTF8=1"
+        ) from error
     except OSError as error:
         cause = error.strerror or error
         raise InputError(f"{path}: cannot be read ({cause}); check access to it") from error
@@ -62,6 +67,11 @@ def located(place: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from error
+
+
+def folded(name: str) -> str:
+    """Equal for names that differ only in letter case, or in how their letters are encoded."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def listing(names: Iterable[str]) -> str:

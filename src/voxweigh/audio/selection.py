@@ -9,7 +9,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from voxweigh.audio.labels import read_labels
-from voxweigh.audio.reading import listing, parse_number
+from voxweigh.audio.reading import folded, listing, parse_number
 from voxweigh.audio.recording import Recording, Span
 from voxweigh.audio.spans import intersect, merge, subtract, total_seconds
 from voxweigh.errors import InputError
@@ -169,7 +169,7 @@ def _labelled(
     elif speaker in speakers:
         chosen = [speaker]
     else:
-        chosen = [name for name in speakers if name.casefold() == speaker.strip().casefold()]
+        chosen = [name for name in speakers if folded(name) == folded(speaker.strip())]
     if len(chosen) != 1:
         cause = "labels several speakers" if speaker is None else f"has no speaker {speaker!r}"
         raise InputError(f"{path}: {cause}; choose with --speaker from {listing(speakers)}")

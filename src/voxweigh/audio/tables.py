@@ -24,6 +24,8 @@ MAX_LINE_BYTES = 1 << 20
 HEADER_SEARCH_LINES = 50
 """Room for a title and remarks above the header."""
 SEPARATORS = ",;\t|"
+FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+"""With their full-width forms, which spreadsheets in some languages also run."""
 BLOCK_ROWS = 256
 """Rows turned into columns at once: too few to set off the garbage collector."""
 REMEMBERED_CELLS = 200_000
@@ -175,7 +177,7 @@ def _value(cell: object) -> object:
 def _needs_guard(cell: str) -> bool:
     """Padding is guarded too: it can hide a formula, and reading would strip it."""
     core = cell.lstrip("'")
-    is_formula = core.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(core)
+    is_formula = core.startswith(FORMULA_SIGNS) and not _NUMBER.fullmatch(core)
     return is_formula or core != core.strip()
 
 
