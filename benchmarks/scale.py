@@ -31,7 +31,7 @@ COMMANDS = {
     "assess": "assess {long} --system ivector",
     "compare-ivector": "compare {long} {known} --system ivector --override benchmark",
     "compare-neural": "compare {long} {known} --system neural --override benchmark",
-    "compare-both-long": "compare {long} {long} --system ivector --override benchmark",
+    "compare-both-long": "compare {long} {other} --system ivector --override benchmark",
     "diarize-ivector": "diarize {long} --system ivector",
     "diarize-neural": "diarize {long} --system neural",
 }
@@ -65,6 +65,13 @@ def wide(entry):
     return samples * (0.03 / samples.std())
 
 
+def base_of(voices):
+    parts = []
+    while sum(map(len, parts)) < BASE_MINUTES * 60 * WIDE_RATE:
+        parts.append(next(voices))
+    return np.concatenate(parts)
+
+
 def write_long(path, base, minutes, rate, channels):
     """A second channel is a second microphone: quieter, with hiss of its own."""
     samples = resample(base, WIDE_RATE, rate)
@@ -76,14 +83,16 @@ def write_long(path, base, minutes, rate, channels):
 
 
 def recordings(arguments, entries, folder):
-    parts = []
-    while sum(map(len, parts)) < BASE_MINUTES * 60 * WIDE_RATE:
-        parts.append(wide(entries[len(parts)]))
-    base, known = np.concatenate(parts), entries[-1].item.path
+    voices = map(wide, entries)
+    bases = {"long": base_of(voices), "other": base_of(voices)}
+    commands = {name: COMMANDS[name] for name in arguments.commands}
     for layout, minutes in product(arguments.layouts, arguments.minutes):
-        write_long(long := folder / layout, base, minutes, *LAYOUTS[layout])
-        for name in arguments.commands:
-            words = (word.format(long=long, known=known) for word in COMMANDS[name].split())
+        files = {role: folder / f"{role}-{layout}" for role in bases}
+        for role, path in files.items():
+            if any(f"{{{role}}}" in command for command in commands.values()):
+                write_long(path, bases[role], minutes, *LAYOUTS[layout])
+        for name, command in commands.items():
+            words = (word.format(known=entries[-1].item.path, **files) for word in command.split())
             measure(f"{name}, {minutes} min of {layout}", *words)
 
 

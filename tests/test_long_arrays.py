@@ -105,11 +105,11 @@ def test_memory_grows_by_less_than_the_filter_bank(known, tmp_path, monkeypatch)
     speech = resample(voxweigh.load(known, ranges="0-10").samples, 48_000, 16_000)
     voxweigh.assess(known)
     peaks = []
-    for repeats in (7, 21):
+    for repeats in (14, 35):
         soundfile.write(tmp_path / "long.wav", np.tile(speech, repeats), 16_000)
         tracemalloc.start()
         voxweigh.assess(tmp_path / "long.wav")
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    bytes_a_frame = (peaks[1] - peaks[0]) / 14_000
+    bytes_a_frame = (peaks[1] - peaks[0]) / 21_000
     assert bytes_a_frame < 80 * 4

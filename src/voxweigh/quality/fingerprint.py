@@ -56,7 +56,7 @@ GLANCE_SCORE = 0.5
 """The same score on a few frames beside a proposal: dismisses most chance ones cheaply."""
 WINDOW_LAGS = np.arange(-WINDOW_FRAMES, WINDOW_FRAMES + 1)
 BLOCK_KEYS = 1 << 18
-BLOCK_HITS = 1 << 16
+BLOCK_HITS = 1 << 12
 BLOCK_PROPOSALS = 1 << 12
 
 _LOG_GAINS = TILT * np.log(BAND_CENTRES_HZ[TELEPHONE_BANDS], dtype=np.float32)
@@ -98,11 +98,16 @@ def shared_audio(prints: Sequence[Fingerprint], first: Array, second: Array) -> 
 
     A pair's answer depends neither on its order nor on the other pairs.
     """
-    return np.asarray(sharing_scores(prints, first, second) >= SHARED_SCORE)
+    return np.asarray(sharing_scores(prints, first, second, enough=SHARED_SCORE) >= SHARED_SCORE)
 
 
-def sharing_scores(prints: Sequence[Fingerprint], first: Array, second: Array) -> Array:
-    """The score of each pair's best alignment; 0 if none was worth scoring."""
+def sharing_scores(
+    prints: Sequence[Fingerprint], first: Array, second: Array, *, enough: float = np.inf
+) -> Array:
+    """The score of each pair's best alignment; 0 if none was worth scoring.
+
+    The search of a pair ends when it reaches `enough`, as a long copy has millions of alignments.
+    """
     first, second = np.asarray(first, int), np.asarray(second, int)
     scores = np.zeros(len(first))
     if len(np.unique(first)) > len(np.unique(second)):
@@ -115,11 +120,10 @@ def sharing_scores(prints: Sequence[Fingerprint], first: Array, second: Array) -
             group, tape.key_counts[second[group]].cumsum() // BLOCK_KEYS
         ):
             others = second[block]
-            for pairs, here, there in _proposals(prints[own], [prints[each] for each in others]):
-                found = tape.alignment_scores(
-                    here + tape.starts[own], there + tape.starts[others[pairs]]
-                )
-                np.maximum.at(scores, block[pairs], found)
+            for found in _proposals(prints[own], [prints[other] for other in others]):
+                pairs, here, there = found[:, scores[block[found[0]]] < enough]
+                here, there = here + tape.starts[own], there + tape.starts[others[pairs]]
+                np.maximum.at(scores, block[pairs], tape.alignment_scores(here, there))
     return scores
 
 
@@ -143,8 +147,8 @@ def _movement_bits(ripples: Array) -> Array:
     return np.where(np.abs(slopes).max(axis=1) > STEADY_SLOPE, bits, 0)
 
 
-def _proposals(own: Fingerprint, others: list[Fingerprint]) -> Iterator[tuple[Array, Array, Array]]:
-    """For every two equal keys: the place in `others`, the frame in `own`, the other's frame."""
+def _proposals(own: Fingerprint, others: list[Fingerprint]) -> Iterator[Array]:
+    """A column for every two equal keys: the place in `others`, the frame in `own`, the other's frame."""
     present = np.zeros(1 << KEY_BITS, bool)
     present[own.keys] = True
     keys = np.concatenate([other.keys for other in others])
@@ -156,7 +160,8 @@ def _proposals(own: Fingerprint, others: list[Fingerprint]) -> Iterator[tuple[Ar
         counts = np.searchsorted(own.keys, keys[hits], side="right") - starts
         matches = np.arange(counts.sum()) + np.repeat(starts + counts - counts.cumsum(), counts)
         hits = np.repeat(hits, counts)
-        yield np.searchsorted(ends, hits, side="right"), own.key_frames[matches], frames[hits]
+        places = np.searchsorted(ends, hits, side="right")
+        yield np.stack([places, own.key_frames[matches], frames[hits]])
 
 
 class _Tape:

@@ -3,12 +3,12 @@
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import chdir
 from functools import cache, partial
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock, Thread
 from typing import TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -30,7 +30,27 @@ _ONE_JOB = Lock()
 def progress(items: Iterable[Job], description: str, *, total: int | None = None) -> Iterator[Job]:
     """A bar on standard error, once the work has lasted a second; in a log, an update a minute."""
     interval = 0.1 if sys.stderr.isatty() else 60
-    yield from tqdm(items, description, total, delay=1, mininterval=interval, maxinterval=60)
+    total = len(items) if isinstance(items, Sized) else total
+    bar = tqdm(
+        desc=description, total=total, delay=1, mininterval=interval, miniters=0, smoothing=0
+    )
+    ended = Event()
+
+    def keep_time() -> None:
+        """One item may be a recording of hours."""
+        while not ended.wait(1):
+            with bar.get_lock():
+                bar.update(0)
+
+    Thread(target=keep_time, daemon=True).start()
+    try:
+        for item in items:
+            yield item
+            with bar.get_lock():
+                bar.update()
+    finally:
+        ended.set()
+        bar.close()
 
 
 def run_jobs(

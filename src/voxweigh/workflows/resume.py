@@ -104,9 +104,11 @@ class Journal:
         left = [index for index in range(len(jobs)) if index not in done]
 
         def keeping() -> Iterator[tuple[int, Result]]:
-            task, rest = partial(_stamped, function, stamp), [jobs[index] for index in left]
+            # A lone job has nothing to resume, so its file need not be hashed.
+            task = partial(_stamped, function, stamp if len(jobs) > 1 else None)
+            rest = [jobs[index] for index in left]
             for place, (own, result) in finished_jobs(task, rest, description, workers=workers):
-                if own and len(jobs) > 1 and not isinstance(result, InputError):
+                if own and not isinstance(result, InputError):
                     self._write(paths[left[place]], own, result)
                 yield place, result
 
@@ -150,10 +152,10 @@ def _stamp(setup: str, key: Callable[[Job], str], job: Job) -> bytes | None:
 
 
 def _stamped(
-    function: Callable[[Job], Result], stamp: Callable[[Job], bytes | None], job: Job
+    function: Callable[[Job], Result], stamp: Callable[[Job], bytes | None] | None, job: Job
 ) -> tuple[bytes | None, Result]:
     """The stamp comes first, so a file that changes during the job will not match it later."""
-    return stamp(job), function(job)
+    return stamp(job) if stamp else None, function(job)
 
 
 def _read(path: Path, stamp: bytes | None) -> bytes | None:
