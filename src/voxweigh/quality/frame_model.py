@@ -13,6 +13,9 @@ from safetensors.numpy import load_file
 from scipy import ndimage, special
 
 from voxweigh.arrays import Array
+from voxweigh.long_arrays import (
+    release,
+)
 
 WEIGHTS_PATH = Path(__file__).parent.parent / "bundled" / "frame_model.safetensors"
 DILATIONS = (1, 2, 4, 8, 16, 32, 1)
@@ -50,9 +53,9 @@ def estimate_frames(fbank: Array, power: Array) -> FrameEstimates:
         lead = min(start, MARGIN_FRAMES)
         seen = sounding[start - lead : start + BLOCK_FRAMES + MARGIN_FRAMES]
         kept = sounding[start : start + BLOCK_FRAMES]
-        outputs[kept] = forward(_weights(), model_inputs(fbank[seen], power[seen]))[lead:][
-            : len(kept)
-        ]
+        inputs = model_inputs(fbank[seen], power[seen])
+        release(fbank[seen[0] : seen[-1]])
+        outputs[kept] = forward(_weights(), inputs)[lead : lead + len(kept)]
     speech, _, *shares = special.expit(outputs.T)
     return FrameEstimates(speech, (SNR_UNIT_DB * outputs[:, 1]).clip(*SNR_RANGE_DB), *shares)
 
@@ -65,18 +68,29 @@ def model_inputs(fbank: Array, power: Array) -> Array:
     first, second = spectra[::2], spectra[1::2]
     pairs = (first + second) / 2
     mean = ndimage.uniform_filter1d(pairs, CONTEXT_STEPS, axis=0)
-    floor = ndimage.minimum_filter1d(
-        ndimage.uniform_filter1d(pairs, 5, axis=0), CONTEXT_STEPS, axis=0
-    )
+    floor = _lowest_around(ndimage.uniform_filter1d(pairs, 5, axis=0))
     shape = mean - mean[:, -1:]
-    return np.asarray(np.hstack([first - mean, second - mean, floor - mean, shape / 2]) / 3)
+    inputs = np.hstack([first - mean, second - mean, floor - mean, shape / 2])
+    inputs /= 3
+    return inputs
+
+
+def _lowest_around(rows: Array) -> Array:
+    """The minimum over `CONTEXT_STEPS` rows, by doubling: several times as fast as SciPy's."""
+    reach, covered = CONTEXT_STEPS // 2, 1
+    lowest = rows[np.arange(-reach, len(rows) + reach).clip(0, len(rows) - 1)]
+    while step := min(covered, CONTEXT_STEPS - covered):
+        lowest, covered = np.minimum(lowest[:-step], lowest[step:]), covered + step
+    return np.asarray(lowest)
 
 
 def forward(weights: dict[str, Array], inputs: Array) -> Array:
     """The network's raw outputs, shape (2 × steps, outputs)."""
 
     def linear(name: str, values: Array) -> Array:
-        return np.asarray(values @ weights[f"{name}.weight"].T + weights[f"{name}.bias"])
+        outputs: Array = values @ weights[f"{name}.weight"].T
+        outputs += weights[f"{name}.bias"]
+        return outputs
 
     hidden = linear("entry", inputs)
     for block, dilation in enumerate(DILATIONS):
@@ -89,4 +103,5 @@ def forward(weights: dict[str, Array], inputs: Array) -> Array:
 
 @cache
 def _weights() -> dict[str, Array]:
-    return {name: array.astype(np.float32) for name, array in load_file(WEIGHTS_PATH).items()}
+    stored = load_file(WEIGHTS_PATH)
+    return {name: array.astype(np.float32, order="F") for name, array in stored.items()}

@@ -1,11 +1,14 @@
 """Running many jobs, on this machine's cores or on a cluster, with progress."""
 
+import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import chdir
 from functools import cache, partial
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock, Thread
 from typing import TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -27,7 +30,27 @@ _ONE_JOB = Lock()
 def progress(items: Iterable[Job], description: str, *, total: int | None = None) -> Iterator[Job]:
     """A bar on standard error, once the work has lasted a second; in a log, an update a minute."""
     interval = 0.1 if sys.stderr.isatty() else 60
-    yield from tqdm(items, description, total, delay=1, mininterval=interval, maxinterval=60)
+    total = len(items) if isinstance(items, Sized) else total
+    bar = tqdm(
+        desc=description, total=total, delay=1, mininterval=interval, miniters=0, smoothing=0
+    )
+    ended = Event()
+
+    def keep_time() -> None:
+        """One item may be a recording of hours."""
+        while not ended.wait(1):
+            with bar.get_lock():
+                bar.update(0)
+
+    Thread(target=keep_time, daemon=True).start()
+    try:
+        for item in items:
+            yield item
+            with bar.get_lock():
+                bar.update()
+    finally:
+        ended.set()
+        bar.close()
 
 
 def run_jobs(
@@ -63,12 +86,23 @@ def finished_jobs(
     if threads or len(jobs) < JOBS_WORTH_PROCESSES:
         backend = parallel_config("threading")
     else:
-        backend = parallel_config("loky", inner_max_num_threads=1)
+        backend = parallel_config("loky", inner_max_num_threads=1, initializer=_ignore_ctrl_c)
         task = partial(_in_folder, Path.cwd(), task)  # Processes outlive a change of folder.
     with backend:
         pool = Parallel(count, return_as="generator_unordered")
     with threadpool_limits(1):
-        yield from progress(pool(map(delayed(task), numbered)), description, total=len(jobs))
+        results = pool(map(delayed(task), numbered))
+        try:
+            yield from progress(results, description, total=len(jobs))
+        except BrokenProcessPool as error:
+            raise InputError(
+                "a worker process was ended, as when memory runs out; run the command again, "
+                "with fewer --workers if it recurs"
+            ) from error
+        finally:
+            # A batch that stops early has its reason, and joblib's remarks would bury it.
+            warnings.filterwarnings("ignore", r"\d+ tasks|A generator produced", module="joblib")
+            results.close()
 
 
 def in_order(results: Iterable[tuple[int, Result]]) -> Iterator[Result]:
@@ -86,6 +120,11 @@ def release() -> str:
     from importlib.metadata import version
 
     return version("voxweigh")
+
+
+def _ignore_ctrl_c() -> None:
+    """It reaches every process of the terminal. The first one ends the others."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _numbered(function: Callable[[Job], Result], job: tuple[int, Job]) -> tuple[int, Result]:

@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 from voxweigh.audio.reading import open_input
 from voxweigh.audio.selection import Item
 from voxweigh.errors import InputError
+from voxweigh.files import sha256_of
 from voxweigh.workflows.models import model_path
 from voxweigh.workflows.packing import pack, unpack
 from voxweigh.workflows.parallel import finished_jobs, in_order, progress, release
@@ -36,8 +37,9 @@ def unfinished_folder() -> Path:
 
 
 def file_sha256(path: Path) -> str:
-    with open_input(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    """Of a user's file: what is wrong with it becomes an InputError."""
+    with open_input(path):
+        return sha256_of(path)
 
 
 def content_key(item: Item) -> str:
@@ -102,9 +104,11 @@ class Journal:
         left = [index for index in range(len(jobs)) if index not in done]
 
         def keeping() -> Iterator[tuple[int, Result]]:
-            task, rest = partial(_stamped, function, stamp), [jobs[index] for index in left]
+            # A lone job has nothing to resume, so its file need not be hashed.
+            task = partial(_stamped, function, stamp if len(jobs) > 1 else None)
+            rest = [jobs[index] for index in left]
             for place, (own, result) in finished_jobs(task, rest, description, workers=workers):
-                if own and len(jobs) > 1 and not isinstance(result, InputError):
+                if own and not isinstance(result, InputError):
                     self._write(paths[left[place]], own, result)
                 yield place, result
 
@@ -148,10 +152,10 @@ def _stamp(setup: str, key: Callable[[Job], str], job: Job) -> bytes | None:
 
 
 def _stamped(
-    function: Callable[[Job], Result], stamp: Callable[[Job], bytes | None], job: Job
+    function: Callable[[Job], Result], stamp: Callable[[Job], bytes | None] | None, job: Job
 ) -> tuple[bytes | None, Result]:
     """The stamp comes first, so a file that changes during the job will not match it later."""
-    return stamp(job), function(job)
+    return stamp(job) if stamp else None, function(job)
 
 
 def _read(path: Path, stamp: bytes | None) -> bytes | None:

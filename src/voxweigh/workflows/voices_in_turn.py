@@ -6,6 +6,9 @@ docs/investigations.md gives the measurements that the thresholds come from.
 import numpy as np
 
 from voxweigh.arrays import Array
+from voxweigh.long_arrays import (
+    rows_at,
+)
 from voxweigh.quality.analysis import Analysis
 from voxweigh.quality.conditions import conditions_of
 from voxweigh.quality.weights import learned_weights, select_frames
@@ -14,7 +17,7 @@ from voxweigh.speakers.ivector import IvectorModel
 from voxweigh.speakers.network import open_network
 from voxweigh.speakers.neural import NeuralModel
 from voxweigh.speakers.protocol import Speech
-from voxweigh.speakers.windows import ivector_points, neural_points, windows
+from voxweigh.speakers.windows import drift, ivector_points, neural_points, windows
 from voxweigh.workflows.parallel import progress
 from voxweigh.workflows.system import System, load_system
 
@@ -33,6 +36,10 @@ MOST_OVERLAP = 0.3
 SAMPLE_STRETCHES = 12
 STRETCH_FRAMES = 500
 """The warning rests on so many stretches of this length at most, spread over the recording."""
+LEAST_DRIFT = 1.8
+SHORT_FRAMES = 3000
+"""Speech this short whose spectrum drifts less is one voice, without asking any model. Of the
+calibration speakers, that settles four in five single voices and loses 1 of 235 pairs."""
 
 
 def has_several_speakers(analysis: Analysis, system: System) -> bool:
@@ -42,7 +49,10 @@ def has_several_speakers(analysis: Analysis, system: System) -> bool:
     frames = _sample(np.flatnonzero(clear & (analysis.estimates.overlap < MOST_OVERLAP)))
     if len(windows(len(frames))) < 2 * FEWEST_WINDOWS:
         return False
-    speech, system = speech_at(analysis, frames), separating(system)
+    speech = speech_at(analysis, frames)
+    if len(frames) <= SHORT_FRAMES and drift(speech) < LEAST_DRIFT:
+        return False
+    system = separating(system)
     if system.record.kind == "ivector":
         # A background that changes moves i-vectors as another voice would, the more the louder.
         return _differ(speech, system, share=analysis.once(conditions_of).clarity ** 2)
@@ -59,7 +69,9 @@ def separating(system: System) -> System:
 
 def speech_at(analysis: Analysis, frames: Array) -> Speech:
     is_telephone_band = analysis.once(conditions_of).is_telephone_band
-    return Speech(analysis.fbank[frames], analysis.once(learned_weights)[frames], is_telephone_band)
+    return Speech(
+        rows_at(analysis.fbank, frames), analysis.once(learned_weights)[frames], is_telephone_band
+    )
 
 
 def grouped_windows(speech: Speech, system: System, *, count: int | None = None) -> Grouping:
