@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint systems
+.PHONY: demo serve test lint systems
 
 demo: $(VENV)/.installed
 	@echo "== The same synthetic voice on both sides =="
 	$(BIN)/voxweigh compare examples/synthetic_questioned_a.opus examples/synthetic_known_a.opus
 	@echo; echo "== Two different synthetic voices =="
 	$(BIN)/voxweigh compare examples/synthetic_questioned_b.opus examples/synthetic_known_a.opus
+
+serve: $(VENV)/.web
+	$(BIN)/voxweigh serve
 
 test: $(VENV)/.test
 	$(BIN)/pytest -n auto
@@ -43,6 +46,6 @@ $(VENV)/.installed: pyproject.toml
 	$(BIN)/pip install -q -e .
 	touch $@
 
-$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: $(VENV)/.installed
+$(VENV)/.test $(VENV)/.lint $(VENV)/.web: $(VENV)/.%: $(VENV)/.installed
 	$(BIN)/pip install -q -e ".[$*]"
 	touch $@

@@ -1,0 +1,1 @@
+"""What the workbench does, apart from HTTP: cases in the making, pictures, playback and jobs."""
