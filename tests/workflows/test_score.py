@@ -7,6 +7,7 @@ import soundfile
 
 import voxweigh
 from voxweigh.workflows import parallel
+from voxweigh.workflows.score import RESULT_COLUMNS
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def trials(tmp_path, known, same_voice):
 def test_each_row_gets_its_own_outcome(trials, tmp_path):
     result = voxweigh.score(trials, out=tmp_path / "out.csv")
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
-    assert list(rows[0]) == ["item", "questioned", "known", "score", "log10_lr", "status", "system"]
+    assert list(rows[0]) == ["item", "questioned", "known", *RESULT_COLUMNS]
     assert [row["status"].split(":")[0] for row in rows] == [
         "ok",
         "declined",
@@ -39,6 +40,18 @@ def test_each_row_gets_its_own_outcome(trials, tmp_path):
     assert {row["score"] + row["log10_lr"] for row in rows[1:]} == {""}
     assert rows[0]["questioned"] == "'=q.wav"
     assert len(result.errors) == 2
+
+
+def test_the_network_runs_in_8_bits_unless_asked_and_the_table_says_which(
+    installed, tmp_path, known, same_voice
+):
+    trials, out = tmp_path / "pair.csv", tmp_path / "out.csv"
+    trials.write_text(f"questioned,known\n{same_voice},{known}\n")
+    exact, fast = voxweigh.score(trials, exact=True), voxweigh.score(trials, out=out)
+    assert (exact.precision, exact.score[0]) == ("full", voxweigh.compare(same_voice, known).score)
+    assert 0 < abs(fast.score[0] - exact.score[0]) < 2
+    assert out.read_text().splitlines()[1].endswith(",ok,neural,int8")
+    assert voxweigh.score(trials, system="ivector").precision == "full"
 
 
 def test_worker_processes_give_the_same_numbers(trials, monkeypatch):

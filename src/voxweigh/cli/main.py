@@ -15,7 +15,7 @@ from voxweigh.cli.assess import assess
 from voxweigh.cli.compare import compare
 from voxweigh.cli.evaluate import evaluate
 from voxweigh.cli.output import BAD_INPUT, complain
-from voxweigh.cli.remake import train_channels, train_frame_model, train_p563
+from voxweigh.cli.remake import train_channels, train_frame_model, train_p563, train_roundings
 from voxweigh.cli.score import score
 from voxweigh.cli.train import train
 from voxweigh.errors import InputError
@@ -27,7 +27,7 @@ app.add_typer(models.app, name="models")
 app.add_typer(casework.app)
 app.add_typer(investigate.app)
 app.add_typer(study.app, name="study")
-for remake in (train_frame_model, train_channels, train_p563):
+for remake in (train_frame_model, train_channels, train_roundings, train_p563):
     app.command()(remake)
 
 

@@ -47,3 +47,15 @@ def train_channels(
     from voxweigh.workflows.training.channels import train_channels as run
 
     run(speech, out=out, noise=noise, rooms=rooms)
+
+
+def train_roundings(
+    speech: options.Speech,
+    out: Annotated[Path, Option(help="The .safetensors file to write.")],
+    noise: options.Noise = None,
+    rooms: options.Rooms = None,
+) -> None:
+    """Remake the bundled rounding of campplus to 8 bits."""
+    from voxweigh.workflows.training.roundings import train_roundings as run
+
+    run(speech, out=out, noise=noise, rooms=rooms)

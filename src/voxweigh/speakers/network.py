@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -26,8 +27,14 @@ PROBE_TOLERANCE = 0.01
 Answers = tuple[tuple[float, ...], ...]
 
 
+class Embedder(Protocol):
+    def embed(self, features: Array) -> Array:
+        """The embedding of (frames, 80) filter-bank features whose mean is already removed."""
+
+
 class Network:
     def __init__(self, path: Path) -> None:
+        self.path = path
         try:
             self._session = open_session(path)
         except Exception as error:  # The runtime's errors share no narrower base.
@@ -44,13 +51,11 @@ class Network:
         self._input = self._session.get_inputs()[0].name
 
     def embed(self, features: Array) -> Array:
-        """The embedding of (frames, 80) filter-bank features whose mean is already removed."""
         return np.asarray(self._session.run(None, {self._input: features[None]})[0][0])
 
     def answers(self) -> Answers:
         """The embeddings of a few generated signals."""
-        features = [fbank(_probe(frames)) for frames in PROBE_FRAMES]
-        embeddings = (self.embed(bands - bands.mean(axis=0)) for bands in features)
+        embeddings = (self.embed(probe_features(frames)) for frames in PROBE_FRAMES)
         return tuple(tuple(each.astype(float).round(5).tolist()) for each in embeddings)
 
     def gives(self, answers: Answers) -> bool:
@@ -75,7 +80,7 @@ def _open(path: Path, *state: int) -> Network:
     return Network(path)
 
 
-def _probe(frames: int) -> Array:
+def probe_features(frames: int) -> Array:
     """A gliding, pulsing buzz with moving resonances: the same on every machine."""
     seconds = np.arange(240 + 160 * frames) / WIDE_RATE
     phase = 2 * np.pi * (frames / 2 * seconds + 3 * np.sin(5 * seconds))
@@ -84,4 +89,5 @@ def _probe(frames: int) -> Array:
         for harmonic in range(1, 60)
     )
     hiss = np.sin(1e7 * seconds**2)
-    return np.asarray(0.05 * buzz * (1.05 + np.sin(23 * seconds)) + 0.002 * hiss, np.float32)
+    bands = fbank((0.05 * buzz * (1.05 + np.sin(23 * seconds)) + 0.002 * hiss).astype(np.float32))
+    return np.asarray(bands - bands.mean(axis=0))

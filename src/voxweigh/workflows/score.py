@@ -1,7 +1,8 @@
 """A table of trials. Each recording is processed once, however many trials name it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -21,7 +22,7 @@ from voxweigh.workflows.system import System, load_system
 from voxweigh.workflows.voices_in_turn import has_several_speakers
 from voxweigh.workflows.weighing import DECIMALS, OUT_OF_RANGE
 
-RESULT_COLUMNS = ("score", "log10_lr", "status", "system")
+RESULT_COLUMNS = ("score", "log10_lr", "status", "system", "precision")
 OK = "ok"
 BLOCK_TRIALS = 100_000
 UNSUITABLE, SEVERAL_SPEAKERS = "is unsuitable", "holds several speakers"
@@ -38,6 +39,8 @@ class Scores:
     log10_lr: Array = field(repr=False)
     status: Array = field(repr=False)
     system: str
+    precision: str
+    """`full`, or `int8` if the network ran in 8 bits."""
     errors: tuple[str, ...]
     """One for each recording that could not be read."""
 
@@ -47,9 +50,13 @@ def score(
     *,
     out: PathLike | None = None,
     system: PathLike | System | None = None,
+    exact: bool = False,
     workers: int | None = None,
 ) -> Scores:
-    """Score the questioned,known rows of a table, and write them to `out` with their results."""
+    """Score the questioned,known rows of a table, and write them to `out` with their results.
+
+    CAM++ runs in 8 bits, unless `exact` asks for the very numbers that `compare` gives.
+    """
     chosen, table = load_system(system), read_trials(trials)
     if out is not None:
         paths = (
@@ -57,10 +64,19 @@ def score(
         )
         check_output(out, inputs=[trials, *paths], folder=False)
     _ = chosen.listener, chosen.model  # A broken system is one error, not one for each recording.
+    fast = not exact and chosen.can_be_fast
     jobs = run_batch(
-        _process, table.items, "Examining", system=chosen, kind=Outcome, workers=workers
+        partial(_process, fast=fast),
+        table.items,
+        "Examining",
+        system=chosen,
+        kind=Outcome,
+        options=fast,
+        workers=workers,
     )
-    scores = _score_trials(chosen, table, list(islice(jobs, len(table.items))))
+    scores = _score_trials(
+        chosen, "int8" if fast else "full", table, list(islice(jobs, len(table.items)))
+    )
     if out is not None:
         own = [column for column in table.table.columns if column not in RESULT_COLUMNS]
         write_table(
@@ -70,9 +86,9 @@ def score(
     return scores
 
 
-def _process(system: System, item: Item) -> Outcome:
+def _process(system: System, item: Item, *, fast: bool) -> Outcome:
     analysis = Analysis(load(item))
-    examined = examine(analysis, system.listener)
+    examined = examine(analysis, replace(system.listener, fast=fast))
     if not examined.speech:
         return UNSUITABLE
     if has_several_speakers(analysis, system):
@@ -80,7 +96,9 @@ def _process(system: System, item: Item) -> Outcome:
     return examined.origin, side_of(system.model, [examined])
 
 
-def _score_trials(system: System, trials: Trials, outcomes: list[Outcome | InputError]) -> Scores:
+def _score_trials(
+    system: System, precision: str, trials: Trials, outcomes: list[Outcome | InputError]
+) -> Scores:
     status = _recording_statuses(trials, outcomes)
     scores, log10_lrs = np.full((2, len(trials)), np.nan)
     if len(rows := np.flatnonzero(status == OK)):
@@ -98,7 +116,7 @@ def _score_trials(system: System, trials: Trials, outcomes: list[Outcome | Input
         status[rows[same_audio(origins, questioned, known)]] = f"declined: {SAME_AUDIO}"
         scores[status != OK] = log10_lrs[status != OK] = np.nan
     errors = tuple(str(each) for each in outcomes if isinstance(each, InputError))
-    return Scores(scores, log10_lrs, status, system.name, errors)
+    return Scores(scores, log10_lrs, status, system.name, precision, errors)
 
 
 def _recording_statuses(trials: Trials, outcomes: list[Outcome | InputError]) -> Array:
@@ -120,4 +138,4 @@ def _recording_statuses(trials: Trials, outcomes: list[Outcome | InputError]) ->
 
 def _rows(columns: list[list[str]], scores: Scores) -> Iterator[tuple[object, ...]]:
     results = map(float, scores.score), map(float, scores.log10_lr), scores.status
-    return ((*row, scores.system) for row in zip(*columns, *results, strict=True))
+    return ((*row, scores.system, scores.precision) for row in zip(*columns, *results, strict=True))

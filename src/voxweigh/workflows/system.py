@@ -82,6 +82,16 @@ class System:
             check_network(path, record)
         return Listener(record.kind, record.weighting, record.ramps, path)
 
+    @property
+    def can_be_fast(self) -> bool:
+        """Whether its network is the one whose rounding is bundled."""
+        path, network = self.listener.network, self.record.network
+        if not path or not network or network.name != "campplus":
+            return False
+        from voxweigh.speakers.campplus.fast import quickened
+
+        return quickened(open_network(path)) is not None
+
 
 def load_system(system: PathLike | System | None = None) -> System:
     """A bundled system by name, or a folder made by `train`. None gives the best one at hand."""

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from voxweigh.audio.loading import load
-from voxweigh.audio.manifests import SpeechEntry
+from voxweigh.audio.manifests import SpeechEntry, read_speech
 from voxweigh.audio.recording import Recording
 from voxweigh.audio.selection import Item
 from voxweigh.dsp.frames import WIDE_RATE
@@ -21,6 +21,8 @@ from voxweigh.files import atomic_file
 from voxweigh.simulate.scenes import Materials, random_scene, random_seed, strange_step, with_device
 from voxweigh.simulate.steps import Chain, Excerpt, Noise, Room, Speed, degrade
 from voxweigh.simulate.synthetic_noise import SYNTHETIC_NOISES
+from voxweigh.workflows.training.materials import gather_materials
+from voxweigh.workflows.training.settings import Settings
 
 T = TypeVar("T")
 
@@ -70,6 +72,14 @@ def background_copies(
                 scene = len(copies) if damage else UNTOUCHED
                 copies.append(Copy(own[turn % len(own)], chain, random_seed(rng), speed, scene))
     return _by_file(copies)
+
+
+def some_copies(speech: Path, noise: Path | None, rooms: Path | None, count: int) -> list[Copy]:
+    """About so many, spread evenly over those that a system learns from."""
+    entries = read_speech(speech)
+    materials = gather_materials(entries, noise, rooms)
+    copies = background_copies(entries, materials, Settings().copies, np.random.default_rng(0))
+    return copies[:: max(1, len(copies) // count)]
 
 
 def calibration_copies(
