@@ -1,9 +1,10 @@
 """What each ingredient of `neural` contributes: cross-validated Cllr on calibration speakers.
 
-    ingredients.py DATA MODEL.onnx
+    ingredients.py DATA MODEL.onnx [--cache FOLDER]
 
 Each row takes one ingredient away and fits the calibration again. Rows that change the front end
-keep the full system's back end. The copies are fewer than in training, to take minutes.
+keep the full system's back end. The copies are those of `make systems`, and the network runs in
+8 bits.
 """
 
 import argparse
@@ -14,21 +15,25 @@ from unittest.mock import patch
 
 import numpy as np
 
-from voxweigh.audio.manifests import read_speech
 from voxweigh.quality.analysis import Analysis
 from voxweigh.quality.conditions import conditions_of
 from voxweigh.quality.verdict import unsuitability
 from voxweigh.quality.weights import learned_weights
 from voxweigh.speakers import backend, neural
+from voxweigh.speakers.campplus.fast import quickened
 from voxweigh.speakers.network import open_network
 from voxweigh.speakers.protocol import Background, Speech
 from voxweigh.speakers.variation import unit
 from voxweigh.workflows.parallel import run_jobs
+from voxweigh.workflows.training import calibrate as calibration
 from voxweigh.workflows.training.calibrate import Heard, calibrate
 from voxweigh.workflows.training.copies import background_copies, calibration_copies, make_copy
+from voxweigh.workflows.training.corpus import split_corpus
 from voxweigh.workflows.training.materials import gather_materials
+from voxweigh.workflows.training.settings import Settings
+from voxweigh.workflows.weighing import traits_of
 
-COPIES, SCENES = 3, 60
+HOLD_OUT = 17
 
 
 class Memo:
@@ -56,15 +61,23 @@ def cosine_scores(self, questioned, known):
     return questioned @ known.T
 
 
-def cosine_voice(self, embedding, telephone_share, novelty):
-    return backend.Voice(unit(embedding), self.damage @ (unit(embedding) - self.mean), novelty)
+def cosine_voice(self, embedding, telephone_share, *traits):
+    return backend.Voice(unit(embedding), self.damage @ (unit(embedding) - self.mean), *traits)
+
+
+def without_trait(name):
+    return patch.object(
+        calibration, "traits_of", lambda own, voice: traits_of(own, voice._replace(**{name: 0.0}))
+    )
 
 
 BACK_ENDS = {
     "the whole back end (cosine)": lambda: patch.multiple(
         backend.Backend, voice=cosine_voice, scores=cosine_scores
     ),
-    "PLDA's unequal axes": lambda: patch.object(backend, "BETWEEN_SHRINKAGE", 1),
+    "PLDA's unequal axes": lambda: patch.object(
+        neural, "RECIPE", neural.RECIPE._replace(between_shrinkage=1)
+    ),
     "the cohort": lambda: patch.object(backend, "normalised", lambda raw, *_: raw),
     "the cohort's match of bandwidth": lambda: patch.object(
         backend, "_cohort", lambda points, _: points
@@ -72,16 +85,18 @@ BACK_ENDS = {
     "likeness of damage": lambda: patch.object(
         backend, "damage_axes", lambda points, _: 0 * points[:1]
     ),
+    "novelty": lambda: without_trait("novelty"),
+    "strain": lambda: without_trait("strain"),
 }
 
 
-def hear(model, variants, copy):
-    analysis = Analysis(make_copy(copy)).trimmed
+def hear(model, cache, variants, copy):
+    analysis = Analysis(make_copy(copy, cache)).trimmed
     conditions = conditions_of(analysis)
     if unsuitability(conditions):
         return None
     speech = Speech(analysis.fbank, learned_weights(analysis), conditions.is_telephone_band)
-    network = Memo(open_network(model))
+    network = Memo(quickened(open_network(model)))
     heard = {None: neural.observe_embeddings(speech, network)}
     for name in variants:
         with FRONT_ENDS[name]():
@@ -93,22 +108,28 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("model", type=Path)
+    parser.add_argument("--cache", type=Path, help="as for `voxweigh train`")
     args = parser.parse_args()
 
     def manifest(name):
         return args.data / name / "manifest.csv"
 
     def hear_all(copies, variants):
-        results = run_jobs(partial(hear, args.model, variants), copies, "Embedding")
+        results = run_jobs(partial(hear, args.model, args.cache, variants), copies, "Embedding")
         return zip(*filter(None, results), strict=True)
 
-    training, rng = read_speech(manifest("speech/train")), np.random.default_rng(0)
+    settings, rngs = Settings(), [np.random.default_rng([0, stream]) for stream in range(4)]
+    training, calibrating = split_corpus(
+        manifest("speech/train"), manifest("speech/calibration"), HOLD_OUT, rngs[3]
+    )
     materials = gather_materials(training, manifest("noise/train"), manifest("rir/train"))
-    learned, _, speech = hear_all(background_copies(training, materials, COPIES, rng), ())
+    learned, _, speech = hear_all(
+        background_copies(training, materials, settings.copies, rngs[0]), ()
+    )
     background = Background(
         [each[None] for each in speech], np.array([repr(c.voice) for c in learned])
     )
-    scenes = calibration_copies(read_speech(manifest("speech/calibration")), materials, SCENES, rng)
+    scenes = calibration_copies(calibrating, materials, settings.scenes, rngs[1])
     copies, conditions, heard = hear_all(scenes, tuple(FRONT_ENDS))
 
     for name in ("nothing", *FRONT_ENDS, *BACK_ENDS, "quality in the calibration"):
@@ -126,6 +147,7 @@ def main():
             f"| {name} |",
             " | ".join(f"{x.cllr:.3f}" for x in validation.by_trial_kind.values()),
             "|",
+            flush=True,
         )
 
 

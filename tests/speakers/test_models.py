@@ -6,7 +6,7 @@ from scipy import special, stats
 
 from voxweigh.dsp.gmm import Mixture
 from voxweigh.evidence.metrics import eer_percent
-from voxweigh.speakers import gmm, protocol
+from voxweigh.speakers import gmm, neural, protocol
 from voxweigh.speakers.backend import fit_backend
 from voxweigh.speakers.kinds import KINDS
 from voxweigh.speakers.protocol import Background, Observations, Voice, pooled_voice, trial_scores
@@ -74,7 +74,7 @@ def test_a_stored_model_tells_apart_voices_that_it_has_not_met(kind, most_eer, t
 def test_plda_terms_give_the_two_covariance_likelihood_ratio():
     background = toy_voices(30, 0)
     embeddings = np.array([each.features.mean(axis=0) for each in background.recordings])
-    backend = fit_backend(embeddings, background)
+    backend = fit_backend(embeddings, background, neural.RECIPE)
     between, within = np.diag(backend.between), np.eye(12)
     same = stats.multivariate_normal(
         cov=np.kron(np.ones((2, 2)), between) + np.kron(np.eye(2), within)
@@ -83,10 +83,17 @@ def test_plda_terms_give_the_two_covariance_likelihood_ratio():
     gaps = []
     for pair in embeddings[:10].reshape(5, 2, 12):
         points = unit((unit(pair) - backend.mean) @ backend.lda) @ backend.plda
-        first, second = (backend.voice(each, 0, 0).vector for each in pair)
+        first, second = (backend.voice(each, 0, 0, 0).vector for each in pair)
         score = first[:12] @ second[:12] + first[12] + second[12]
         gaps.append(same.logpdf(points.ravel()) - different.logpdf(points.ravel()) - score)
     assert np.ptp(gaps) < 1e-6
+
+
+def test_a_back_end_from_fewer_voices_than_axes_still_uses_every_axis():
+    background = toy_voices(5, 0)
+    embeddings = np.array([each.features.mean(axis=0) for each in background.recordings])
+    between = fit_backend(embeddings, background, neural.RECIPE).between
+    assert between.min() > between.mean() / 2
 
 
 class Totals:

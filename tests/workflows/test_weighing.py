@@ -18,7 +18,7 @@ def toy_trials(count=6000, session_pairs=2000):
     same = pairs % 4 == 0
     questioned, known = ORDINARY + rng.normal(0, 0.5, (2, count, len(ORDINARY)))
     scores = rng.normal(5.0 * same, 1) + 4 * questioned[:, -1] * known[:, -1]
-    return LabelledTrials(scores, questioned, known, same, np.ones(count), pairs)
+    return LabelledTrials(scores, questioned, known, same, np.ones(count), pairs, pairs < 0)
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +48,24 @@ def test_damage_in_common_is_discounted(weigher):
     damaged = np.append(ORDINARY[:-1], 1.0)[None]
     assert weigh(weigher, 4.5) > 2
     assert weigher.log10_lrs(np.array([4.5]), damaged, damaged)[0] < -1
+
+
+def test_strange_trials_teach_caution_without_widening_the_range(weigher):
+    trials = toy_trials()
+    strange = np.arange(len(trials.same)) % 10 == 1
+    for side in (trials.questioned, trials.known):
+        side[strange, COLUMN["novelty"]] = np.linspace(1, 4, strange.sum())
+    trials = trials._replace(scores=trials.scores + 4 * strange, is_strange=strange)
+    wary, novel = fit_weigher(trials, quality_aware=True), ORDINARY.copy()[None]
+    novel[0, COLUMN["novelty"]] = 1.2
+    before, after = (each.log10_lrs(np.array([4.0]), novel, novel)[0] for each in (weigher, wary))
+    assert wary.ranges.highs == pytest.approx(weigher.ranges.highs, abs=0.1)
+    assert after < before - 1
+
+
+def test_an_unbounded_weigher_keeps_the_order_of_extreme_scores(weigher):
+    values = [weigh(weigher.unbounded(), score) for score in (-30, -20, 20, 30)]
+    assert values[0] < values[1] < weigher.bounds[0] < weigher.bounds[1] < values[2] < values[3]
 
 
 def test_better_speech_than_was_validated_earns_nothing(weigher):

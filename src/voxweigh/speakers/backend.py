@@ -5,6 +5,8 @@ than agreeing on a rare one.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +14,22 @@ from voxweigh.arrays import Array
 from voxweigh.speakers.protocol import Background, Voice
 from voxweigh.speakers.variation import damage_axes, normalised, scatter, unit
 
-WITHIN_SHRINKAGE = 0.6
-"""Toward equal variance: a few hundred speakers in simulated damage show only some variation."""
-BETWEEN_SHRINKAGE = 0.5
-LDA_EMPHASIS = 0.08
-"""The power of its variance ratio that scales each LDA axis. Dropping axes only did harm."""
-COHORT_SIZE = 1200
-"""For each of wideband and telephone-band speech."""
-NEAREST_SHARE = 0.05
+COHORT_VALUES = 840_000
+"""Bounds the stored size of each cohort: that of wideband speech, and that of telephone speech."""
+NEAREST = 60
+"""So many of a cohort tell how typical a voice is, but never more than a fifth of it."""
+AMPLE_VOICES_PER_AXIS = 1.5
+"""With fewer, axes along which they happen not to differ would count for nothing."""
+
+
+class Recipe(NamedTuple):
+    within_shrinkage: float
+    """Toward equal variance: a few hundred speakers show only some of the variation."""
+    between_shrinkage: float
+    lda_emphasis: float
+    """The power of its variance ratio that scales each LDA axis. Dropping axes only did harm."""
+    spread_power: float
+    """1 divides a score by the spread of the cohort's scores, and 0 only subtracts their mean."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,20 +42,23 @@ class Backend:
     """The variance between speakers along each of those axes."""
     wide_cohort: Array
     telephone_cohort: Array
+    spread_power: Array
     damage: Array
 
-    def voice(self, embedding: Array, telephone_share: float, novelty: float) -> Voice:
+    def voice(
+        self, embedding: Array, telephone_share: float, novelty: float, strain: float
+    ) -> Voice:
         """The vector is the PLDA point, its own term, the share, and each cohort's mean and sd."""
         centred = unit(embedding) - self.mean
         point = self.points(centred)
         own_term = self._own_terms(point)
         moments = []
-        for cohort in (self.wide_cohort, self.telephone_cohort):
-            scores = np.sort(cohort @ point + self._own_terms(cohort)) + own_term
-            nearest = scores[-max(10, int(NEAREST_SHARE * len(scores))) :]
-            moments += [nearest.mean(), nearest.std()]
+        for cohort, terms in self._cohorts:
+            scores = np.sort(cohort @ point.astype(cohort.dtype) + terms) + own_term
+            nearest = scores[-min(NEAREST, max(2, len(scores) // 5)) :]
+            moments += [nearest.mean(), nearest.std() ** self.spread_power.item()]
         vector = np.append(point, [own_term, telephone_share, *moments])
-        return Voice(vector, self.damage @ centred, novelty)
+        return Voice(vector, self.damage @ centred, novelty, strain)
 
     def scores(self, questioned: Array, known: Array) -> Array:
         """Each side is set against the cohort that has the other side's bandwidth."""
@@ -59,24 +72,33 @@ class Backend:
         scale = np.sqrt(self.between / (2 * self.between + 1))
         return np.asarray(unit(centred @ self.lda) @ self.plda * scale)
 
+    @cached_property
+    def _cohorts(self) -> list[tuple[Array, Array]]:
+        return [(each, self._own_terms(each)) for each in (self.wide_cohort, self.telephone_cohort)]
+
     def _own_terms(self, points: Array) -> Array:
         return np.asarray(points**2 @ (-self.between / (self.between + 1) / 2))
 
 
-def fit_backend(embeddings: Array, background: Background) -> Backend:
+def fit_backend(embeddings: Array, background: Background, recipe: Recipe) -> Backend:
     """From embeddings of the background's recordings."""
     voices = background.voices
     is_telephone = np.array([each.telephone_share > 0.5 for each in background.recordings])
     mean = unit(embeddings).mean(axis=0)
     centred = unit(embeddings) - mean
-    ratios, axes = _discriminants(centred, voices, WITHIN_SHRINKAGE)
-    lda = axes * np.maximum(ratios, 0.05) ** LDA_EMPHASIS
-    ratios, plda = _discriminants(unit(centred @ lda), voices, 1 - (1 - WITHIN_SHRINKAGE) ** 2)
-    between = (1 - BETWEEN_SHRINKAGE) * ratios.clip(0) + BETWEEN_SHRINKAGE * ratios.mean()
-    empty = np.zeros((0, len(between)))
-    points = Backend(mean, lda, plda, between, empty, empty, empty).points(centred)
+    ratios, axes = _discriminants(centred, voices, recipe.within_shrinkage)
+    lda = axes * np.maximum(ratios, 0.05) ** recipe.lda_emphasis
+    ratios, plda = _discriminants(
+        unit(centred @ lda), voices, 1 - (1 - recipe.within_shrinkage) ** 2
+    )
+    scarcity = 1 - len(np.unique(voices)) / (AMPLE_VOICES_PER_AXIS * len(ratios))
+    between = ratios.clip(0) + max(recipe.between_shrinkage, scarcity) * (
+        ratios.mean() - ratios.clip(0)
+    )
+    empty, power = np.zeros((0, len(between))), np.array([recipe.spread_power])
+    points = Backend(mean, lda, plda, between, empty, empty, power, empty).points(centred)
     wide, telephone = (_cohort(points, chosen) for chosen in (~is_telephone, is_telephone))
-    return Backend(mean, lda, plda, between, wide, telephone, damage_axes(centred, voices))
+    return Backend(mean, lda, plda, between, wide, telephone, power, damage_axes(centred, voices))
 
 
 def _discriminants(points: Array, voices: Array, shrinkage: float) -> tuple[Array, Array]:
@@ -92,7 +114,7 @@ def _discriminants(points: Array, voices: Array, shrinkage: float) -> tuple[Arra
 
 def _cohort(points: Array, chosen: Array) -> Array:
     members = points[chosen] if chosen.sum() >= 10 else points
-    return members[:: -(-len(members) // COHORT_SIZE)]
+    return members[:: -(-members.size // COHORT_VALUES)]
 
 
 def _matched(moments: Array, telephone_share: Array) -> Array:

@@ -33,12 +33,13 @@ class GmmModel:
     def voice(self, speech: Observations) -> Voice:
         """The vector has two halves: as the questioned and as the known side.
 
-        Each ends with the mean and the deviation of its scores against the cohort.
+        Each ends with the mean and the deviation of its scores against the nearer half of the
+        cohort. Against all of it, voices from outside the population would look alike.
         """
         evidence = evidence_of(self.ubm, speech)
         halves = []
         for own, others in zip(roles(evidence), self._cohort_roles[::-1], strict=True):
-            scores = others @ own
+            scores = np.sort(others @ own)[len(others) // 2 :]
             halves.append(np.append(own, [scores.mean(), scores.std()]))
         damage = self.damage @ (supervector(self.ubm, evidence, RELEVANCE) - self.mean)
         return Voice(np.concatenate(halves), damage, evidence.misalignment)

@@ -10,7 +10,7 @@ import numpy as np
 
 from voxweigh.arrays import Array
 from voxweigh.dsp.gmm import Mixture
-from voxweigh.speakers.backend import Backend, fit_backend
+from voxweigh.speakers.backend import Backend, Recipe, fit_backend
 from voxweigh.speakers.protocol import Background, Mapper, Observations, Voice
 from voxweigh.speakers.ubm import evidence_of, fit_ubm, supervector
 from voxweigh.speakers.variation import principal_axes
@@ -18,6 +18,8 @@ from voxweigh.speakers.variation import principal_axes
 COMPONENTS = 128
 DIMENSIONS = 700
 RELEVANCE = 4.0
+RECIPE = Recipe(within_shrinkage=0.6, between_shrinkage=0.5, lda_emphasis=0.08, spread_power=1)
+"""Without the spread, voices from outside the population would all look alike."""
 MOST_RECORDINGS = 30_000
 """Their supervectors are held in memory at once."""
 
@@ -33,7 +35,8 @@ class IvectorModel:
     def voice(self, speech: Observations) -> Voice:
         evidence = evidence_of(self.ubm, speech)
         ivector = self.total_variability @ (supervector(self.ubm, evidence, RELEVANCE) - self.mean)
-        return self.backend.voice(ivector, speech.telephone_share, evidence.misalignment)
+        strain = -float(np.log(np.linalg.norm(ivector)))  # Little of it lies in the space.
+        return self.backend.voice(ivector, speech.telephone_share, evidence.misalignment, strain)
 
     def scores(self, questioned: Array, known: Array) -> Array:
         return self.backend.scores(questioned, known)
@@ -53,4 +56,4 @@ def fit_ivector(background: Background, run: Mapper, components: int | None) -> 
     mean = directions.mean(axis=0)
     directions -= mean
     _, axes = principal_axes(directions, min(DIMENSIONS, len(directions) // 4))
-    return IvectorModel(ubm, mean, axes, fit_backend(directions @ axes.T, some))
+    return IvectorModel(ubm, mean, axes, fit_backend(directions @ axes.T, some, RECIPE))

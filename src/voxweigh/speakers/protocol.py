@@ -6,12 +6,14 @@ observations into a `Voice`, and two stacks of voices into a score matrix.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from voxweigh.arrays import Array
 from voxweigh.dsp.fbank import BAND_CENTRES_HZ
+from voxweigh.long_arrays import joined, pieces
 
 PART_SECONDS = 30.0
 """The most pure-speech-equivalent seconds that one voice is made from, as in calibration."""
@@ -66,6 +68,8 @@ class Voice(NamedTuple):
     """Where it lies along the directions in which damage moves a voice."""
     novelty: float
     """How unlike the training speech it is."""
+    strain: float = 0.0
+    """How badly the model fits it, as far as the length of its embedding shows."""
 
 
 class SpeakerModel(Protocol):
@@ -81,15 +85,16 @@ def pooled_voice(model: SpeakerModel, recordings: Sequence[Observations]) -> Voi
     Speech is pooled up to the length that calibration saw. Past that, the voice is the mean of
     equal parts, so its scores grow steadier but no larger than those that were validated.
     """
-    whole = Observations(*map(np.concatenate, zip(*recordings, strict=True)))
+    stacks = zip(*recordings, strict=True)
+    whole = Observations(*(joined(chain.from_iterable(map(pieces, own))) for own in stacks))
     ends = np.cumsum(whole.seconds, dtype=np.float64)
     places = (ends - whole.seconds / 2) * np.ceil(ends[-1] / PART_SECONDS) // ends[-1]
     cuts = np.flatnonzero(np.diff(places)) + 1
     parts = list(map(Observations, *(np.split(column, cuts) for column in whole)))
     weights = [part.seconds.sum() for part in parts]
     columns = zip(*map(model.voice, parts), strict=True)
-    vector, damage, novelty = (np.average(column, 0, weights) for column in columns)
-    return Voice(vector.astype(np.float32), damage, float(novelty))
+    vector, damage, novelty, strain = (np.average(column, 0, weights) for column in columns)
+    return Voice(vector.astype(np.float32), damage, float(novelty), float(strain))
 
 
 def trial_scores(

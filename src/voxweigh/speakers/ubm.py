@@ -55,12 +55,8 @@ def fit_ubm(recordings: Sequence[Observations], components: int, run: Mapper) ->
     weights = np.concatenate([each.seconds[::stride] for each in recordings]) / HOP_SECONDS
 
     def improved(mixture: Mixture) -> Mixture:
-        step = PARTS * components // len(mixture.weights)
-
-        def part(first: int) -> Statistics:
-            return accumulate(mixture, frames[first::step], weights[first::step])
-
-        return maximise(run(part, range(PARTS), f"UBM of {len(mixture.weights)}"))
+        step = components // len(mixture.weights)
+        return em_round(mixture, frames[::step], weights[::step], run)
 
     mixture = improved(standard_normal(frames.shape[1]))
     while len(mixture.weights) < components:
@@ -68,3 +64,10 @@ def fit_ubm(recordings: Sequence[Observations], components: int, run: Mapper) ->
         for _ in range(FINAL_ROUNDS if len(mixture.weights) == components else ROUNDS_PER_SPLIT):
             mixture = improved(mixture)
     return mixture
+
+
+def em_round(mixture: Mixture, frames: Array, weights: Array, run: Mapper) -> Mixture:
+    def part(first: int) -> Statistics:
+        return accumulate(mixture, frames[first::PARTS], weights[first::PARTS])
+
+    return maximise(run(part, range(PARTS), f"UBM of {len(mixture.weights)}"))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from voxweigh.arrays import Array
 from voxweigh.evidence.bounds import elub
@@ -26,18 +27,20 @@ TRAITS = {
     "overlap": ("too much overlap", 1),
     "log_oddness": ("an unusual channel", 1),
     "novelty": ("unlike the training speech", 1),
+    "strain": ("unlike the training speech", 1),
     "log_channel_hz": ("too narrow a band", -1),
 }
 """What it means to pass the validated range, and on which side of it that is a fault."""
-CALIBRATED = 7
+CALIBRATED = 8
 """The first so many enter the calibration. The others only limit its range."""
 RANGE_PERCENTILES = (0.2, 99.8)
-BOTH_ODD_PERCENTILE = 99
+BOTH_ODD_PERCENTILE = 99.5
 """One odd side only lowers scores. Two may share their damage, so their range is narrower."""
 FADE_DEVIATIONS = 1.0
 """This far past the range the LR has reached 1, and is withheld."""
 RELIABLE_PSE_SECONDS = 0.5
 """The scale on which evidence vanishes as a side's usable speech does."""
+NO_FLOOR = 1e-300
 
 _ODDNESS = list(TRAITS).index("log_oddness")
 _FAULTY_SIDES = np.array([side for _, side in TRAITS.values()])
@@ -54,6 +57,8 @@ class LabelledTrials(NamedTuple):
     weights: Array
     session_pairs: Array
     """One number for all trials that come from the same two recording sessions."""
+    is_strange: Array
+    """Such trials teach the calibration caution, but do not widen the validated range."""
 
 
 class Ranges(msgspec.Struct, frozen=True):
@@ -87,17 +92,24 @@ class Weigher(msgspec.Struct, frozen=True):
         """NaN where a side is so far outside the validated range that the LR is withheld."""
         terms = _terms(scores, questioned, known, self.ranges, self.quality_aware)
         bounded = self.calibration.log10_lrs(terms).clip(*self.bounds)
-        excesses = (self.ranges.excesses(side).max(axis=-1) for side in (questioned, known))
-        ours, theirs = (_trust(excess) for excess in excesses)
-        trust = ours * theirs * _trust(self.shared_excess(questioned, known))
+        trust = self.trust(questioned, known)
         return np.where(trust > 0, (trust * bounded).round(DECIMALS) + 0.0, np.nan)
+
+    def trust(self, questioned: Array, known: Array) -> Array:
+        """The factor on log LR: 1 within the validated range, and falling to 0 past it."""
+        ours, theirs = (self.ranges.excesses(side).max(axis=-1) for side in (questioned, known))
+        return faded(ours) * faded(theirs) * faded(self.shared_excess(questioned, known))
+
+    def unbounded(self) -> "Weigher":
+        """Without floor or bounds, so that it keeps the order of all scores."""
+        calibration = replace(self.calibration, floor=NO_FLOOR)
+        return replace(self, calibration=calibration, bounds=(-np.inf, np.inf))
 
     def faults(self, traits: Array) -> list[str]:
         """The ways in which one side is outside the validated range."""
         excesses = self.ranges.excesses(traits)
-        return [
-            fault for (fault, _), excess in zip(TRAITS.values(), excesses, strict=True) if excess
-        ]
+        found = zip(TRAITS.values(), excesses, strict=True)
+        return list(dict.fromkeys(fault for (fault, _), excess in found if excess))
 
     def shared_excess(self, questioned: Array, known: Array) -> Array:
         """How many deviations both sides' channels are odder than the validated range."""
@@ -113,24 +125,28 @@ def traits_of(conditions: Conditions, voice: Voice) -> Array:
         "log_channel_hz": np.log1p(channel_hz),
         "log_oddness": np.log(conditions.oddness + 1e-3),
         "novelty": voice.novelty,
+        "strain": voice.strain,
     }
     return np.append([values[name] for name in TRAITS], voice.damage)
 
 
 def fit_weigher(trials: LabelledTrials, *, quality_aware: bool) -> Weigher:
-    traits = np.vstack([trials.questioned, trials.known])[:, : len(TRAITS)]
+    sides = trials.questioned[~trials.is_strange], trials.known[~trials.is_strange]
+    traits = np.vstack(sides)[:, : len(TRAITS)]
     lows, highs = np.percentile(traits, RANGE_PERCENTILES, axis=0)
     columns = lows, highs, traits.mean(axis=0), np.maximum(traits.std(axis=0), 1e-3)
     ranges = Ranges(*(tuple(column.tolist()) for column in columns))
     terms = _terms(trials.scores, trials.questioned, trials.known, ranges, quality_aware)
-    calibration = fit_calibration(terms, trials.same, trials.weights)
+    both_odd = float(np.percentile(_lesser_oddness(*sides), BOTH_ODD_PERCENTILE))
+    blank = Weigher(quality_aware, ranges, Calibration((), (), 0), (0, 0), both_odd)
+    trust = blank.trust(trials.questioned, trials.known)
+    calibration = fit_calibration(terms, trials.same, trials.weights * trust)
     # All degraded copies of one pair of sessions are together one piece of evidence.
     pair_weights = (
         trials.weights / np.bincount(trials.session_pairs, trials.weights)[trials.session_pairs]
     )
-    bounds = elub(calibration.log10_lrs(terms), trials.same, weights=pair_weights)
-    both_odd = np.percentile(_lesser_oddness(trials.questioned, trials.known), BOTH_ODD_PERCENTILE)
-    return Weigher(quality_aware, ranges, calibration, bounds, float(both_odd))
+    bounds = elub(trust * calibration.log10_lrs(terms), trials.same, weights=pair_weights)
+    return replace(blank, calibration=calibration, bounds=bounds)
 
 
 def _terms(
@@ -142,12 +158,12 @@ def _terms(
         return Terms(scores, ones, ones, ones[:, 0])
     ours, theirs = (ranges.standardised(side)[:, :CALIBRATED] for side in (questioned, known))
     likeness = np.einsum("ij,ij->i", questioned[:, len(TRAITS) :], known[:, len(TRAITS) :])
-    slope = np.hstack([ones, (ours + theirs) / 2])
-    offset = np.column_stack([slope, ours * theirs, likeness])
+    slope = np.hstack([ones, (ours + theirs) / 2, ours * theirs])
+    offset = np.column_stack([slope, likeness])
     return Terms(scores, slope, offset, _reliability(questioned) * _reliability(known))
 
 
-def _trust(excess: Array) -> Array:
+def faded(excess: Array) -> Array:
     return np.asarray(np.maximum(1 - excess / FADE_DEVIATIONS, 0))
 
 

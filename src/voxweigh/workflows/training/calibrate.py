@@ -10,7 +10,7 @@ from voxweigh.quality.conditions import Conditions
 from voxweigh.speakers.protocol import Observations, SpeakerModel, pooled_voice, trial_scores
 from voxweigh.workflows.parallel import run_jobs
 from voxweigh.workflows.training.copies import Copy
-from voxweigh.workflows.training.trials import TRIAL_KINDS, calibration_pairs
+from voxweigh.workflows.training.trials import STRANGE, TRIAL_KINDS, calibration_pairs
 from voxweigh.workflows.validation import Validation, cross_validate, errors_by_quality
 from voxweigh.workflows.weighing import LabelledTrials, Weigher, fit_weigher, traits_of
 
@@ -42,6 +42,7 @@ def calibrate(
         pairs.same,
         pairs.weights,
         pairs.session_pairs,
+        pairs.kind == STRANGE,
     )
     log10_lrs = cross_validate(trials, pairs.speakers, quality_aware=quality_aware, workers=workers)
     kinds = [pairs.kind == number for number in range(len(TRIAL_KINDS))]
@@ -52,6 +53,7 @@ def calibrate(
         by_trial_kind={
             name: performance(log10_lrs[rows], pairs.same[rows])
             for name, rows in zip(TRIAL_KINDS, kinds, strict=True)
+            if 0 < pairs.same[rows].sum() < rows.sum()
         },
         by_quality=errors_by_quality(log10_lrs[kinds[0]], pairs.same[kinds[0]], questioned),
     )

@@ -12,13 +12,15 @@ from voxweigh.workflows.training.copies import UNTOUCHED, Copy, sex_of
 TRIAL_KINDS = {
     "against an untouched recording": 0.5,
     "damaged differently": 0.25,
-    "damaged alike": 0.25,
+    "damaged alike": 0.17,
+    "alike in an unlearned way": 0.08,
 }
 """Each kind's share of the calibration's weight."""
+UNTOUCHED_KNOWN, DIFFERENT, ALIKE, STRANGE = range(len(TRIAL_KINDS))
 ALIKE_CAUTION = 2.0
 """Different speakers damaged alike count so many times: cases share more than was simulated."""
-MOST_SAME = 12_000
-MOST_DIFFERENT = 40_000
+MOST_SAME = 8_000
+MOST_DIFFERENT = 20_000
 """Of each kind. More hardly change a fit that rests on a few dozen speakers."""
 
 
@@ -47,7 +49,8 @@ def calibration_pairs(copies: Sequence[Copy], rng: Generator) -> Pairs:
     first, second = first[allowed], second[allowed]
     swap = scene[first] == UNTOUCHED
     first, second = np.where(swap, second, first), np.where(swap, first, second)
-    kind = np.where(scene[second] == UNTOUCHED, 0, 1 + (scene[first] == scene[second]))
+    tests = [scene[second] == UNTOUCHED, scene[first] != scene[second], ~strange[first]]
+    kind = np.select(tests, [UNTOUCHED_KNOWN, DIFFERENT, ALIKE], STRANGE)
     same = speaker[first] == speaker[second]
 
     weights = np.zeros(len(first))
@@ -55,7 +58,7 @@ def calibration_pairs(copies: Sequence[Copy], rng: Generator) -> Pairs:
         for label, most in ((True, MOST_SAME), (False, MOST_DIFFERENT)):
             rows = rng.permutation(np.flatnonzero((kind == number) & (same == label)))[:most]
             weights[rows] = share / max(len(rows), 1)
-    weights[(kind == 2) & ~same] *= ALIKE_CAUTION
+    weights[(kind >= ALIKE) & ~same] *= ALIKE_CAUTION
     rows = np.flatnonzero(weights)
     first, second = first[rows], second[rows]
     sessions = np.sort([session[first], session[second]], axis=0)
