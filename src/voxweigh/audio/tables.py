@@ -9,12 +9,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, TextIO, TypeVar
+from typing import TextIO, TypeVar
 
 import numpy as np
 
 from voxweigh.arrays import Array
-from voxweigh.audio.reading import listing, open_text, parse_number
+from voxweigh.audio.reading import listing, open_input, open_text, parse_number
 from voxweigh.errors import InputError
 from voxweigh.files import PathLike, atomic_file
 
@@ -104,7 +104,7 @@ def read_table(
     """
     path = Path(path)
     with open_text(path, max_megabytes=MAX_MEGABYTES) as file:
-        _check_size(path, file.buffer)
+        _check_size(path)
         head = list(islice(file, HEADER_SEARCH_LINES))
         above, separator, names = _find_header(path, head, required)
         kept = {*required, *(names if optional is None else optional)}
@@ -136,16 +136,16 @@ def write_table(path: PathLike | None, columns: Sequence[str], rows: Iterable[Ro
         _write_rows(file, "\r\n", columns, rows)
 
 
-def _check_size(path: Path, file: BinaryIO) -> None:
-    """By counting line ends, which takes a hundredth of the time that reading the rows would."""
+def _check_size(path: Path) -> None:
+    """By counting line ends, which is far quicker than reading the rows."""
     feeds = returns = 0
-    while block := file.read(MAX_LINE_BYTES):
-        if len(block) == MAX_LINE_BYTES and b"\n" not in block and b"\r" not in block:
-            raise InputError(f"{path}: has a line over the limit of 1 MB; give a CSV table")
-        feeds, returns = feeds + block.count(b"\n"), returns + block.count(b"\r")
-        if max(feeds, returns) > MAX_ROWS + HEADER_SEARCH_LINES:
-            raise InputError(f"{path}: is over the limit of {MAX_ROWS:,} rows; split it")
-    file.seek(0)
+    with open_input(path) as file:
+        while block := file.read(MAX_LINE_BYTES):
+            if len(block) == MAX_LINE_BYTES and b"\n" not in block and b"\r" not in block:
+                raise InputError(f"{path}: has a line over the limit of 1 MB; give a CSV table")
+            feeds, returns = feeds + block.count(b"\n"), returns + block.count(b"\r")
+            if max(feeds, returns) > MAX_ROWS + HEADER_SEARCH_LINES:
+                raise InputError(f"{path}: is over the limit of {MAX_ROWS:,} rows; split it")
 
 
 def _write_rows(file: TextIO, line_end: str, columns: Sequence[str], rows: Iterable[Row]) -> None:

@@ -148,7 +148,7 @@ def _movement_bits(ripples: Array) -> Array:
 
 
 def _proposals(own: Fingerprint, others: list[Fingerprint]) -> Iterator[Array]:
-    """A column for every two equal keys: the place in `others`, the frame in `own`, the other's frame."""
+    """A column for every two equal keys: the place in `others`, own frame and other frame."""
     present = np.zeros(1 << KEY_BITS, bool)
     present[own.keys] = True
     keys = np.concatenate([other.keys for other in others])
