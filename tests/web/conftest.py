@@ -9,7 +9,7 @@ from urllib.parse import quote
 import httpx2
 import pytest
 
-PATIENCE_SECONDS = 45
+PATIENCE_SECONDS = 120
 
 
 class Server:

@@ -7,6 +7,7 @@ import pytest
 import soundfile
 
 import voxweigh
+from voxweigh.workflows.workbench.workspace import Workspace
 
 
 @pytest.fixture(scope="module")
@@ -93,8 +94,8 @@ def test_speakers_come_from_labels_without_their_overlap(server, case, speech):
     recording = server.add(case, speech / "one.wav")
     server.settled(case)
     put = f"{recording}/speakers?name=turns.txt"
-    found = first(server.api.put(put, content="0\t3\tAnn\n2\t9\tBo\n").json())
-    assert found["speakers"]["alone"] == {"Ann": [[0, 2]], "Bo": [[3, 5]]}
+    found = first(server.api.put(put, content="0.0001\t3\tAnn\n2\t9\tBo\n0\t1\tCy\n").json())
+    assert found["speakers"]["alone"] == {"Ann": [[1, 2]], "Bo": [[3, 5]], "Cy": []}
     assert server.api.put(put, content="no labels").json()["detail"].startswith("turns.txt: ")
 
 
@@ -152,6 +153,21 @@ def test_wrong_details_and_references_are_refused(server, case):
         assert server.api.post("cases", json={"reference": reference}).status_code == 400
 
 
+def test_values_that_json_should_not_hold_are_refused_in_a_line(server, case, known):
+    requests = [
+        ("PATCH", server.add(case, known), '{"ranges": [[NaN, 1]]}'),
+        ("PUT", f"cases/{case}/details", r'{"notes": "\ud800"}'),
+        ("POST", "cases", r'{"reference": "half\ud800"}'),
+        ("POST", "cases", "{"),
+    ]
+    for method, path, body in requests:
+        headers = {"Content-Type": "application/json"}
+        answer = server.api.request(method, path, content=body, headers=headers)
+        assert answer.status_code in (400, 422)
+        assert isinstance(answer.json()["detail"], str)
+    assert not list(server.workspace.glob("half*"))
+
+
 def test_every_operation_is_documented(server):
     paths = server.api.get(f"{server.address}openapi.json").json()["paths"]
     assert all(operation["description"] for path in paths.values() for operation in path.values())
@@ -172,10 +188,14 @@ def test_killing_the_server_loses_no_selection(start, known):
         "known",
     )
     assert killed.address.split("/")[3] != again.address.split("/")[3]
-    for options, cause in [
-        ((), "another workbench"),
-        (("--port", str(again.api.base_url.port)), "cannot be used"),
-    ]:
-        refused = again.run("serve", again.workspace, *options)
-        assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
-        assert cause in refused.stderr
+
+
+def test_a_second_workbench_is_refused_its_port_and_its_workspace(server, tmp_path):
+    refused = server.run("serve", tmp_path, "--port", str(server.api.base_url.port))
+    assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
+    assert "cannot be used" in refused.stderr
+    with (
+        pytest.raises(voxweigh.InputError, match="another workbench"),
+        Workspace(server.workspace).held(),
+    ):
+        pass

@@ -116,6 +116,9 @@ def test_a_case_goes_from_upload_to_report_with_the_lr_of_the_command_line(
     with page.expect_download() as download:
         page.get_by_role("link", name="Download report").click()
     assert download.value.path().read_bytes() == (folder / "runs/002/report.html").read_bytes()
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Open report").click()
+    assert MARKUP in opened.value.locator("body").inner_text()
     assert page.locator("img[src=x]").count() == 0
     assert [url for url in asked if not url.startswith(server.address)] == []
 

@@ -20,7 +20,6 @@ HEADERS = {
         "form-action 'none'; frame-ancestors 'none'"
     ),
     "Cache-Control": "no-store",  # No evidence may stay behind in the browser's cache.
-    "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",

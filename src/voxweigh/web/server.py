@@ -9,6 +9,7 @@ from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
@@ -77,8 +78,8 @@ def create_app(bench: Bench, *, max_upload_bytes: int = MAX_UPLOAD_BYTES) -> Fas
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         max_body_size=MAX_JSON_BYTES,
-        responses={400: {"model": Refusal}, 404: {"model": Refusal}},
-        exception_handlers={InputError: _refuse},
+        responses={status: {"model": Refusal} for status in (400, 404, 422)},
+        exception_handlers={InputError: _refuse, RequestValidationError: _refuse_malformed},
     )
     app.state.bench, app.state.max_upload_bytes = bench, max_upload_bytes
     for routes in (cases, recordings, runs):
@@ -91,11 +92,18 @@ async def _refuse(request: Request, error: InputError) -> JSONResponse:
     return JSONResponse({"detail": str(error)}, 404 if isinstance(error, NotFoundError) else 400)
 
 
+async def _refuse_malformed(request: Request, error: RequestValidationError) -> JSONResponse:
+    faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:3])
+    return JSONResponse({"detail": "; ".join(faults)}, 422)
+
+
 def _listen(port: int) -> socket.socket:
     try:
-        return socket.create_server((LOOPBACK, port))
+        listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
         raise InputError(
             f"port {port} cannot be used ({os.strerror(error.errno or 0)}); choose another, or "
             "leave out --port"
         ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer waits 40 ms.
+    return listener

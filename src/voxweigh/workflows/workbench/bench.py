@@ -1,7 +1,6 @@
 """The work on whole cases: what is ready, running a comparison, and its results."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,7 @@ from voxweigh.workflows.workbench.desk import Desk
 from voxweigh.workflows.workbench.draft import Draft, Exhibit, Method
 from voxweigh.workflows.workbench.jobs import Jobs, Slot
 from voxweigh.workflows.workbench.names import NotFoundError
-from voxweigh.workflows.workbench.views import CaseView, RecordingView, RunView, reworded, run_view
+from voxweigh.workflows.workbench.views import CaseView, RecordingView, RunView, run_view, told
 from voxweigh.workflows.workbench.workspace import Workspace
 
 SAME_TIME_SECONDS = 0.001
@@ -110,7 +109,7 @@ class Bench:
             draft.method,
             recordings,
             list(self._obstacles(draft, recordings)),
-            work and replace(work, error=reworded(work.error, case.folder)),
+            told(work, case.folder),
             len(list(case.path(stored.RUNS).glob("[0-9]*"))),
         )
 

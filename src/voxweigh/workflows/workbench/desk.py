@@ -19,15 +19,14 @@ from voxweigh.workflows.workbench import findings
 from voxweigh.workflows.workbench.cached import key_of
 from voxweigh.workflows.workbench.case import Case
 from voxweigh.workflows.workbench.draft import Exhibit
-from voxweigh.workflows.workbench.jobs import Jobs, Kind, Progress, Slot
+from voxweigh.workflows.workbench.jobs import Jobs, Kind, Progress, Slot, Work
 from voxweigh.workflows.workbench.names import NotFoundError, inside
 from voxweigh.workflows.workbench.playback import JoinedWav
 from voxweigh.workflows.workbench.sound import Sound, decode_sound, open_sound
-from voxweigh.workflows.workbench.views import RecordingView, reworded
+from voxweigh.workflows.workbench.views import RecordingView, reworded, told
 
 TIME_DECIMALS = 3
 """Regions are kept to the millisecond, so that they can be typed again exactly."""
-JUST_ENDED = Progress("running")
 
 Part = Literal["all", "selection", "usable"]
 
@@ -47,8 +46,7 @@ class Desk:
         if sound is None:
             item, sha256 = self.case.item(self.exhibit), self.exhibit.sha256
             work = partial(decode_sound, item, sha256, self.sound_folder)
-            job = self.jobs.start(self._slot("decoding"), work, goal=self.sound_folder)
-            return RecordingView(self.exhibit, self._shown(job.progress or JUST_ENDED))
+            return RecordingView(self.exhibit, self._see_to("decoding", work))
         view = RecordingView(self.exhibit, sound=sound.facts, sound_key=self.sound_key)
         if sound.facts.needs_channel:
             return view
@@ -62,13 +60,13 @@ class Desk:
         speakers_work = self.jobs.progress(Slot(self.sound_folder, "speakers"))
         return replace(
             view,
-            work=self._shown(work),
+            work=work,
             assessment=None if work else reworded(self.assessment().summary(), self.case.folder),
             assessment_key=None if work else self.assessment_key,
             whole_key=None if whole_work else whole_key,
             is_assessing_whole=whole_work is not None and whole_work.state != "failed",
             speakers=findings.read_speakers(sound),
-            speakers_work=self._shown(speakers_work),
+            speakers_work=told(speakers_work, self.case.folder),
         )
 
     def sound(self, key: str | None = None) -> Sound:
@@ -145,9 +143,12 @@ class Desk:
             self.jobs.stop(self._slot(kind))
             return None
         work = partial(findings.make_assessment, sound, ranges, system.name, key)
-        return (
-            self.jobs.start(self._slot(kind), work, goal=(sound.folder, key)).progress or JUST_ENDED
-        )
+        return self._see_to(kind, work, key)
+
+    def _see_to(self, kind: Kind, work: Work, key: str = "") -> Progress:
+        """A job that has just ended counts as running, so that the page looks once more."""
+        job = self.jobs.start(self._slot(kind), work, goal=(self.sound_key, key))
+        return told(job.progress, self.case.folder) or Progress("running")
 
     def _fitted(self, spans: Iterable[Span]) -> tuple[Span, ...]:
         """Merged and rounded. None may vanish, as no regions at all mean the whole recording."""
@@ -164,6 +165,3 @@ class Desk:
 
     def _slot(self, kind: Kind) -> Slot:
         return Slot(self.cache, kind)
-
-    def _shown(self, work: Progress | None) -> Progress | None:
-        return work and replace(work, error=reworded(work.error, self.case.folder))

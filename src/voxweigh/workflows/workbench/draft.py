@@ -61,5 +61,9 @@ def read_draft(path: Path) -> Draft:
 
 
 def write_draft(draft: Draft, path: Path) -> None:
+    try:
+        content = msgspec.json.format(msgspec.json.encode(draft), indent=1)
+    except UnicodeError as error:
+        raise InputError("the text holds half of a character; delete it") from error
     with atomic_file(path) as file:
-        file.write_bytes(msgspec.json.format(msgspec.json.encode(draft), indent=1) + b"\n")
+        file.write_bytes(content + b"\n")

@@ -67,13 +67,12 @@ def import_speakers(sound: Sound, labels: Path, *, name: str, recording_name: st
     turns: dict[str, list[Span]] = defaultdict(list)
     for label in read_labels(labels, recording_name=recording_name):
         turns[label.speaker].append((label.start, label.end))
-    alone = {
-        speaker: subtract(
-            intersect(own, [(0, sound.facts.source.seconds)]),
-            (span for other, spans in turns.items() if other != speaker for span in spans),
-        )
-        for speaker, own in turns.items()
-    }
+    alone = {}
+    for speaker, own in turns.items():
+        others = (span for other, spans in turns.items() if other != speaker for span in spans)
+        left = subtract(intersect(own, [(0, sound.facts.source.seconds)]), others)
+        # Labels that were meant to meet leave slivers, which no region could hold.
+        alone[speaker] = [(start, end) for start, end in left if end - start >= HOP_SECONDS]
     write_cached(Speakers(f"Read from {name}.", alone), sound.path(SPEAKERS_FILE))
 
 

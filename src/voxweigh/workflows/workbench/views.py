@@ -1,7 +1,7 @@
 """What the page is told about a case."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -84,6 +84,10 @@ def run_view(record: CaseRecord, changed_since: list[str]) -> RunView:
         [PureWindowsPath(each.path).name for each in record.recordings],
         changed_since,
     )
+
+
+def told(work: Progress | None, case_folder: Path) -> Progress | None:
+    return work and replace(work, error=reworded(work.error, case_folder))
 
 
 def reworded(value: Any, case_folder: Path) -> Any:

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from voxweigh.audio.manifests import SELECTION_COLUMNS, read_speech
 from voxweigh.audio.reading import listing
 from voxweigh.errors import InputError
-from voxweigh.files import PathLike, check_output
+from voxweigh.files import PathLike, atomic_folder, check_output
 from voxweigh.simulate.chains import read_codecs
 from voxweigh.workflows.casework.details import CaseDetails
 from voxweigh.workflows.casework.population import Population
@@ -94,13 +94,13 @@ class Workspace:
         """The one that was changed last comes first."""
         entries = [
             CaseEntry(folder.name, datetime.fromtimestamp(folder.stat().st_mtime, UTC))
-            for folder in self._visible(self.root)
+            for folder in _visible(self.root)
             if _is_case(folder)
         ]
         return sorted(entries, key=lambda entry: entry.changed, reverse=True)
 
     def case(self, name: str) -> Case:
-        for folder in self._visible(self.root):
+        for folder in _visible(self.root):
             if folder.name == name and _is_case(folder):
                 return Case(folder)
         raise NotFoundError(f"{name}: is no case of this workspace; choose one from the list")
@@ -112,10 +112,10 @@ class Workspace:
             raise InputError(
                 f"{name}: is already in use; open that case, or give another reference"
             )
-        case = Case(self.root / name)
-        case.folder.mkdir(OWNER_ONLY)
-        case.change(details=CaseDetails(reference=reference.strip()))
-        return case
+        with atomic_folder(self.root / name) as folder:
+            folder.chmod(OWNER_ONLY)
+            Case(folder).change(details=CaseDetails(reference=reference.strip()))
+        return Case(self.root / name)
 
     def systems(self) -> list[SystemEntry]:
         entries = []
@@ -137,7 +137,7 @@ class Workspace:
     def populations(self) -> dict[str, Path]:
         """Those given at the start, by their paths, and those in the workspace, by their names."""
         folder = self.root / POPULATIONS
-        own = self._visible(folder) if folder.is_dir() else []
+        own = _visible(folder) if folder.is_dir() else []
         kept = {path.name: path for path in own if path.is_dir() or path.suffix.lower() == ".csv"}
         return {str(path): path for path in self._populations} | kept
 
@@ -174,10 +174,11 @@ class Workspace:
             )
         return offered[name]
 
-    @staticmethod
-    def _visible(folder: Path) -> list[Path]:
-        """Without links, which may lead out of the workspace."""
-        return sorted(p for p in folder.iterdir() if p.name[0] != "." and not p.is_symlink())
+
+def _visible(folder: Path) -> list[Path]:
+    """Without links, which may lead out of the workspace, and names that are not valid text."""
+    paths = (path for path in folder.iterdir() if not path.is_symlink())
+    return sorted(path for path in paths if not re.search(r"^\.|[\ud800-\udfff]", path.name))
 
 
 def _is_case(folder: Path) -> bool:

@@ -7,7 +7,9 @@ export const url = (...parts) => ["api", ...parts.map(encodeURIComponent)].join(
 
 export async function request(method, path, body) {
   const headers = { "Content-Type": "application/json" };
-  const response = await fetch(path, { method, headers, body: JSON.stringify(body) }).catch(() => null);
+  const response = await fetch(path, { method, headers, body: JSON.stringify(body) }).catch(
+    () => null,
+  );
   return answer(response?.status, await response?.text());
 }
 
@@ -22,14 +24,18 @@ export async function upload(method, path, file, { query, onProgress, signal } =
     sending.send(file);
   });
   if (signal?.aborted) return null;
-  if (!sending.status) throw new Error(`${file.name}: could not be sent; check that it is a file, and that the workbench is running`);
+  if (!sending.status)
+    throw new Error(
+      `${file.name}: could not be sent; check that it is a file, and that the workbench is running`,
+    );
   return answer(sending.status, sending.responseText);
 }
 
 function answer(status, text) {
   if (!status || status === 403) throw new Error(STOPPED);
-  if (status >= 500) throw new Error("voxweigh failed; please report it, with what the terminal shows");
+  if (status >= 500)
+    throw new Error("voxweigh failed; please report it, with what the terminal shows");
   const body = JSON.parse(text);
   if (status < 400) return body;
-  throw new Error(Array.isArray(body.detail) ? body.detail.map((each) => each.msg).join("; ") : body.detail);
+  throw new Error(body.detail);
 }

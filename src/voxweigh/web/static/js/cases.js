@@ -13,7 +13,12 @@ export function showCases() {
 
 function entry({ name, changed }) {
   const when = new Date(changed).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  return h("li", {}, h("a.grow", { href: `#${encodeURIComponent(name)}` }, name), h("span.hint", {}, when));
+  return h(
+    "li",
+    {},
+    h("a.grow", { href: `#${encodeURIComponent(name)}` }, name),
+    h("span.hint", {}, when),
+  );
 }
 
 $("#new-case").onsubmit = async (event) => {

@@ -10,7 +10,12 @@ export function showDetails() {
   const { details } = state.view;
   for (const field of fields) setValue(field, details[field.name]);
   scale = details.verbal_scale;
-  setValue($("#verbal-scale"), Object.entries(scale).map((band) => band.join(" = ")).join("\n"));
+  setValue(
+    $("#verbal-scale"),
+    Object.entries(scale)
+      .map((band) => band.join(" = "))
+      .join("\n"),
+  );
 }
 
 function saveDetails(verbal_scale) {
@@ -25,7 +30,12 @@ $("#verbal-scale").onchange = async ({ target }) => {
   // 1,000 and 1.000 mean different numbers in different countries, so neither is taken.
   const bands = lines.map((line) => line.match(/^\s*(.+?)\s*=\s*(\d+(?:\.\d\d?)?)\s*$/));
   const wrong = lines[bands.indexOf(null)];
-  if (wrong) return complain(new Error(`The scale was not saved. Write "${wrong}" like strong = 1000, with no thousands separator.`));
+  if (wrong)
+    return complain(
+      new Error(
+        `The scale was not saved. Write "${wrong}" like strong = 1000, with no thousands separator.`,
+      ),
+    );
   const typed = Object.fromEntries(bands.map(([, words, edge]) => [words, Number(edge)]));
   if (await saveDetails(typed)) scale = typed;
 };

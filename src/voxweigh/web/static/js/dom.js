@@ -14,12 +14,14 @@ export function h(selector, properties, ...children) {
 
 const shown = new WeakMap();
 
-/** Build an element's children anew only if `inputs` changed, so that focus survives polling. */
+/** Build an element's children anew if `inputs` changed. The keyboard's focus keeps its place. */
 export function fill(element, inputs, build) {
   const key = JSON.stringify(inputs);
   if (shown.get(element) === key) return;
   shown.set(element, key);
+  const place = $$("a, button, select", element).indexOf(document.activeElement);
   element.replaceChildren(...present([build()]));
+  $$("a, button, select", element)[place]?.focus();
 }
 
 /** Put a saved value into a control, unless the examiner is typing there. */
@@ -30,7 +32,13 @@ export function setValue(control, value) {
 
 export const button = (text, onclick, properties) =>
   h("button", { type: "button", onclick, ...properties }, text);
-export const bullets = (lines) => h("ul", {}, lines.map((line) => h("li", {}, line)));
-export const terms = (pairs) => pairs.flatMap(([term, text]) => [h("dt", {}, term), h("dd", {}, text)]);
+export const bullets = (lines) =>
+  h(
+    "ul",
+    {},
+    lines.map((line) => h("li", {}, line)),
+  );
+export const terms = (pairs) =>
+  pairs.flatMap(([term, text]) => [h("dt", {}, term), h("dd", {}, text)]);
 
 const present = (children) => children.flat(Infinity).filter(Boolean);

@@ -43,8 +43,12 @@ function open() {
   if (!histories.has(path)) histories.set(path, []);
   [cursor, mark] = [0, null];
   showClock();
-  return new Timeline($("#timeline"), shownUrl, recording.sound.source.seconds,
-    { seek, edit: select, activate: showButtons, play: () => (player.stop(), actions.playRegion()) });
+  return new Timeline($("#timeline"), shownUrl, recording.sound.source.seconds, {
+    seek,
+    edit: select,
+    activate: showButtons,
+    play: () => (player.stop(), actions.playRegion()),
+  });
 }
 
 function close() {
@@ -67,7 +71,8 @@ function showCursor(seconds) {
 
 function showClock() {
   const marked = mark === null ? "" : ` · marked from ${clock(mark, 2)}`;
-  $("#clock").textContent = `${clock(cursor, 2)} / ${clock(recording.sound.source.seconds, 2)}${marked}`;
+  $("#clock").textContent =
+    `${clock(cursor, 2)} / ${clock(recording.sound.source.seconds, 2)}${marked}`;
 }
 
 function showButtons() {
@@ -81,15 +86,18 @@ function showButtons() {
     playUsable: recording.assessment?.pse_seconds,
     undo: histories.get(path).length,
   };
-  for (const [action, isPossible] of Object.entries(possible)) $(`[data-action=${action}]`).disabled = !isPossible;
-  for (const button of $$("[data-part]")) button.ariaPressed = String(button.dataset.part === player.playing?.part);
+  for (const [action, isPossible] of Object.entries(possible))
+    $(`[data-action=${action}]`).disabled = !isPossible;
+  for (const button of $$("[data-part]"))
+    button.ariaPressed = String(button.dataset.part === player.playing?.part);
   $("[data-part=all]").textContent = player.playing ? "Stop" : "Play";
 }
 
 function toggle(part, spans, query = `part=${part}`) {
   if (player.playing?.part === part) return player.stop();
   const from = part === "region" ? 0 : cursor;
-  if (spans.length) player.play({ part, spans, url: `${path}/audio.wav?${query}` }, from, $("#gain").value);
+  if (spans.length)
+    player.play({ part, spans, url: `${path}/audio.wav?${query}` }, from, $("#gain").value);
 }
 
 function goTo(region) {
@@ -99,7 +107,8 @@ function goTo(region) {
 }
 
 function takeMarked() {
-  if (mark === null || mark === cursor) throw new Error("Press I at one end of the stretch, then move the cursor to the other.");
+  if (mark === null || mark === cursor)
+    throw new Error("Press I at one end of the stretch, then move the cursor to the other.");
   const span = [Math.min(mark, cursor), Math.max(mark, cursor)];
   mark = null;
   showClock();
@@ -109,7 +118,8 @@ function takeMarked() {
 function moveEdge(edge) {
   const { active } = timeline;
   const { start, end } = { start: active?.start, end: active?.end, [edge]: cursor };
-  if (!(start < end)) throw new Error("Highlight a region, and put the cursor where it should start or end.");
+  if (!(start < end))
+    throw new Error("Highlight a region, and put the cursor where it should start or end.");
   active.setOptions({ start, end });
   select(timeline.spans);
 }
@@ -121,7 +131,8 @@ function step(pixels) {
   timeline.activate(timeline.active ?? active);
 }
 
-const rangesText = () => recording.exhibit.ranges.map((span) => span.map((edge) => clock(edge, 3)).join("-")).join(", ");
+const rangesText = () =>
+  recording.exhibit.ranges.map((span) => span.map((edge) => clock(edge, 3)).join("-")).join(", ");
 
 const actions = {
   playAll: () => (player.playing ? player.stop() : toggle("all", [[0, timeline.seconds]])),
@@ -142,7 +153,8 @@ const actions = {
   nudgeForward: () => step(FINE_STEP_PIXELS),
   toStart: () => seek(0),
   toEnd: () => seek(timeline.seconds),
-  nextRegion: () => goTo(timeline.sorted.find((each) => each.start >= cursor && each !== timeline.active)),
+  nextRegion: () =>
+    goTo(timeline.sorted.find((each) => each.start >= cursor && each !== timeline.active)),
   previousRegion: () => goTo(timeline.sorted.findLast((each) => each.start < cursor)),
   startRegion() {
     mark = cursor;
@@ -156,7 +168,10 @@ const actions = {
   cutOut() {
     const [from, to] = takeMarked();
     const spans = timeline.spans.length ? timeline.spans : [[0, timeline.seconds]];
-    const parts = spans.flatMap(([start, end]) => [[start, Math.min(end, from)], [Math.max(start, to), end]]);
+    const parts = spans.flatMap(([start, end]) => [
+      [start, Math.min(end, from)],
+      [Math.max(start, to), end],
+    ]);
     const left = parts.filter(([start, end]) => end - start > LEAST_LEFT_SECONDS);
     if (!left.length) throw new Error("That would leave nothing selected.");
     select(left);
@@ -187,9 +202,14 @@ for (const button of $$("[data-action]")) {
     act(button.dataset.action);
   };
 }
-$("#timeline").addEventListener("pointerdown", () => $("#timeline").focus({ preventScroll: true }), true);
+$("#timeline").addEventListener(
+  "pointerdown",
+  () => $("#timeline").focus({ preventScroll: true }),
+  true,
+);
 $("#loop").onchange = ({ target }) => (player.audio.loop = target.checked);
-$("#gain").onchange = ({ target }) => player.playing && player.play(player.playing, cursor, target.value);
+$("#gain").onchange = ({ target }) =>
+  player.playing && player.play(player.playing, cursor, target.value);
 $("#ranges").onchange = async ({ target }) => {
   if ((await select(target.value)) && timeline) target.value = rangesText();
 };

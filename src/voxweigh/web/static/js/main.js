@@ -10,7 +10,12 @@ import { showResult } from "./result.js";
 import { showSidebar } from "./sidebar.js";
 import { complain, isBusy, link, publish, refresh, state, subscribe } from "./store.js";
 
-const STEPS = { recordings: showSidebar, details: showDetails, compare: showCompare, result: showResult };
+const STEPS = {
+  recordings: showSidebar,
+  details: showDetails,
+  compare: showCompare,
+  result: showResult,
+};
 
 function show() {
   const { view, route } = state;

@@ -33,7 +33,9 @@ export class Player {
   seek(seconds) {
     if (!this.playing) return;
     const { spans } = this.playing;
-    const before = totalSeconds(spans.map(([start, end]) => [Math.min(start, seconds), Math.min(end, seconds)]));
+    const before = totalSeconds(
+      spans.map(([start, end]) => [Math.min(start, seconds), Math.min(end, seconds)]),
+    );
     this.audio.currentTime = before < totalSeconds(spans) - 0.05 ? before : 0;
   }
 

@@ -34,7 +34,13 @@ function facts() {
   const hash = `SHA-256 ${recording.exhibit.sha256.slice(0, 16)}…`;
   if (!recording.sound) return hash;
   const { seconds, sample_rate, channels, codec } = recording.sound.source;
-  return [clock(seconds, 1), `${sample_rate / 1000} kHz`, counted(channels, "channel"), codec, hash].join(" · ");
+  return [
+    clock(seconds, 1),
+    `${sample_rate / 1000} kHz`,
+    counted(channels, "channel"),
+    codec,
+    hash,
+  ].join(" · ");
 }
 
 function showChannels() {
@@ -54,25 +60,44 @@ function verdict() {
   const { assessment, work, sound } = recording;
   if (work) {
     const canRetry = work.error && sound;
-    return [progress(work, sound ? "Assessing the selection" : "Reading the file"),
-      canRetry && button("Try again", () => save("POST", `${path}/retry`))];
+    return [
+      progress(work, sound ? "Assessing the selection" : "Reading the file"),
+      canRetry && button("Try again", () => save("POST", `${path}/retry`)),
+    ];
   }
   if (!assessment) {
-    return h("p.notice", {}, "The channels hold different sound, such as the two sides of a call. " +
-      "Channel 1 is shown. Listen to each, and leave the one with the speaker chosen.");
+    return h(
+      "p.notice",
+      {},
+      "The channels hold different sound, such as the two sides of a call. " +
+        "Channel 1 is shown. Listen to each, and leave the one with the speaker chosen.",
+    );
   }
   const { net_speech_seconds, pse_seconds, expected_error, reasons, notes, system } = assessment;
   return [
-    h("p", {}, badge(recording), ` ${capitalized(chosen(assessment))}: ${duration(net_speech_seconds)} of speech, `,
-      `worth ${duration(pse_seconds)} of clear speech.`),
+    h(
+      "p",
+      {},
+      badge(recording),
+      ` ${capitalized(chosen(assessment))}: ${duration(net_speech_seconds)} of speech, `,
+      `worth ${duration(pse_seconds)} of clear speech.`,
+    ),
     bullets([...reasons, ...notes]),
-    expected_error && h("p.hint", {}, `At this quality, ${system} had an equal error rate of `,
-      `${expected_error.eer_percent.toFixed(1)} % on its own population.`),
+    expected_error &&
+      h(
+        "p.hint",
+        {},
+        `At this quality, ${system} had an equal error rate of `,
+        `${expected_error.eer_percent.toFixed(1)} % on its own population.`,
+      ),
   ];
 }
 
 async function showMeasures() {
-  const [list, key] = [$("#measures dl"), `${path} ${recording.sound_key} ${recording.assessment_key}`];
+  const [list, key] = [
+    $("#measures dl"),
+    `${path} ${recording.sound_key} ${recording.assessment_key}`,
+  ];
   if (!$("#measures").open || !recording.assessment || list.dataset.key === key) return;
   list.dataset.key = key;
   list.replaceChildren();

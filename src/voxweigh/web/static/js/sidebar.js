@@ -31,10 +31,17 @@ export function showSidebar() {
 function entry(recording) {
   const { exhibit, assessment } = recording;
   const ariaCurrent = String(recording === currentRecording());
-  return h("li", {}, h("a", { href: link("recordings", exhibit.name), ariaCurrent },
-    h("b", {}, exhibit.name),
-    badge(recording),
-    assessment && h("span.hint", {}, ` ${duration(assessment.net_speech_seconds)} of speech`)));
+  return h(
+    "li",
+    {},
+    h(
+      "a",
+      { href: link("recordings", exhibit.name), ariaCurrent },
+      h("b", {}, exhibit.name),
+      badge(recording),
+      assessment && h("span.hint", {}, ` ${duration(assessment.net_speech_seconds)} of speech`),
+    ),
+  );
 }
 
 async function nameEarlierRecordings() {
@@ -48,16 +55,31 @@ async function add(file, role) {
     return complain(new Error(`${file.name}: is over the limit of ${gigabytes()}; split it`));
   }
   const [bar, stopper] = [h("progress", { value: 0, ariaLabel: "Copying" }), new AbortController()];
-  const row = h("li", {}, h("div", {}, h("b", {}, file.name), bar, button("Cancel", () => stopper.abort())));
+  const row = h(
+    "li",
+    {},
+    h(
+      "div",
+      {},
+      h("b", {}, file.name),
+      bar,
+      button("Cancel", () => stopper.abort()),
+    ),
+  );
   const arriving = { id: crypto.randomUUID(), name: state.route.name, role, row };
   uploads.add(arriving);
   publish();
-  const options = { query: { role }, onProgress: (share) => (bar.value = share), signal: stopper.signal };
+  const options = {
+    query: { role },
+    onProgress: (share) => (bar.value = share),
+    signal: stopper.signal,
+  };
   const exhibit = await upload("POST", caseUrl("recordings"), file, options).catch(complain);
   uploads.delete(arriving);
   if (state.route.name !== arriving.name) return;
   await refresh();
-  if (exhibit && state.route.step === "recordings") location.hash = link("recordings", exhibit.name);
+  if (exhibit && state.route.step === "recordings")
+    location.hash = link("recordings", exhibit.name);
 }
 
 const gigabytes = () => `${state.workspace.max_upload_bytes / 1e9} GB`;
@@ -77,10 +99,14 @@ for (const group of $$(".group")) {
 }
 
 // Left to itself, the browser would leave the page to play a dropped file.
-addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+addEventListener(
+  "dragover",
+  (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(),
+);
 addEventListener("drop", (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
-  if (!event.target.closest(".group")) complain(new Error("Drop it on Questioned or on Known speaker, under Recordings."));
+  if (!event.target.closest(".group"))
+    complain(new Error("Drop it on Questioned or on Known speaker, under Recordings."));
 });
 addEventListener("beforeunload", (event) => uploads.size && event.preventDefault());

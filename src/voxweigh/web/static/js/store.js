@@ -14,7 +14,8 @@ let polling;
 export const subscribe = (listener) => listeners.push(listener);
 export const publish = () => listeners.forEach((listener) => listener());
 export const caseUrl = (...parts) => url("cases", state.route.name, ...parts);
-export const link = (...parts) => `#${[state.route.name, ...parts].map(encodeURIComponent).join("/")}`;
+export const link = (...parts) =>
+  `#${[state.route.name, ...parts].map(encodeURIComponent).join("/")}`;
 export const isBusy = (work) => Boolean(work) && work.state !== "failed";
 export const refresh = () => enqueue("GET", caseUrl());
 
@@ -38,7 +39,9 @@ export function complain(error) {
 }
 
 function enqueue(method, path, body) {
-  queue = queue.then(() => request(method, path, body)).then(accept, (error) => (complain(error), false));
+  queue = queue
+    .then(() => request(method, path, body))
+    .then(accept, (error) => (complain(error), false));
   return queue;
 }
 
@@ -47,7 +50,8 @@ function accept(view) {
   state.view = view;
   if (!unsaved) queueMicrotask(publish); // An older answer must not undo a newer edit on the page.
   clearTimeout(polling);
-  const isWorking = (each) => isBusy(each.work) || isBusy(each.speakers_work) || each.is_assessing_whole;
+  const isWorking = (each) =>
+    isBusy(each.work) || isBusy(each.speakers_work) || each.is_assessing_whole;
   if (isBusy(view.comparison) || view.recordings.some(isWorking)) {
     polling = setTimeout(() => state.view && refresh(), POLL_MILLISECONDS);
   }

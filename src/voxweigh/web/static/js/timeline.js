@@ -21,9 +21,16 @@ export class Timeline {
   constructor(element, tilesUrl, seconds, on) {
     Object.assign(this, { element, seconds, on, regions: Regions.create() });
     this.surfer = WaveSurfer.create({
-      container: $("div", element), height: HEIGHT, duration: seconds, peaks: [[0]], renderFunction() {},
-      cursorColor: "#c62828", autoCenter: false, plugins: [this.regions],
+      container: $("div", element),
+      height: 1,
+      duration: seconds,
+      peaks: [[0]],
+      renderFunction() {},
+      cursorColor: "#c62828",
+      autoCenter: false,
+      plugins: [this.regions],
     });
+    this.surfer.getWrapper().style.height = `${HEIGHT}px`; // Its own, empty canvases stay tiny.
     this.lanes = new Lanes($("canvas", element), tilesUrl, () => this.viewport);
     this.ready = new Promise((resolve) => this.surfer.once("ready", resolve));
     for (const event of ["scroll", "redraw"]) this.surfer.on(event, () => this.lanes.redraw());
@@ -36,7 +43,11 @@ export class Timeline {
 
   get viewport() {
     const { surfer } = this;
-    return { left: surfer.getScroll(), width: surfer.getWidth(), scale: surfer.getWrapper().offsetWidth / this.seconds };
+    return {
+      left: surfer.getScroll(),
+      width: surfer.getWidth(),
+      scale: surfer.getWrapper().offsetWidth / this.seconds,
+    };
   }
 
   /** In order of time. */
@@ -53,9 +64,12 @@ export class Timeline {
     await this.ready;
     if (this.#isDragging || !this.surfer) return;
     const middle = this.active && (this.active.start + this.active.end) / 2;
-    const wanted = new Map(spans.map(([start, end]) => [`${start} ${Math.min(end, this.seconds)}`, { start, end }]));
+    const wanted = new Map(
+      spans.map(([start, end]) => [`${start} ${Math.min(end, this.seconds)}`, { start, end }]),
+    );
     this.#isShowing = true;
-    for (const region of this.sorted) if (!wanted.delete(`${region.start} ${region.end}`)) region.remove();
+    for (const region of this.sorted)
+      if (!wanted.delete(`${region.start} ${region.end}`)) region.remove();
     for (const span of wanted.values()) this.regions.addRegion({ ...span, ...this.#look });
     this.#isShowing = false;
     if (this.active?.isRemoved) this.activateAt(middle);
@@ -69,7 +83,9 @@ export class Timeline {
   }
 
   activateAt(seconds) {
-    this.activate(this.regions.getRegions().find(({ start, end }) => start <= seconds && seconds <= end));
+    this.activate(
+      this.regions.getRegions().find(({ start, end }) => start <= seconds && seconds <= end),
+    );
   }
 
   /** The time `around` stays where it is on the screen, or comes to the middle. */

@@ -4,8 +4,10 @@ import { h } from "./dom.js";
 
 export const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
 export const totalSeconds = (spans) => spans.reduce((sum, [start, end]) => sum + end - start, 0);
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-export const duration = (seconds) => (seconds < 120 ? `${seconds.toFixed(1)} s` : clock(seconds, 0));
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const duration = (seconds) =>
+  seconds < 120 ? `${seconds.toFixed(1)} s` : clock(seconds, 0);
 
 /** Such as 1:05.20, or 1:00:05.20 past the hour. */
 export function clock(seconds, decimals) {
@@ -18,7 +20,9 @@ export function clock(seconds, decimals) {
 
 /** Of an assessment: what was chosen. */
 export function chosen({ channel, channels, ranges }) {
-  const part = ranges.length ? `${counted(ranges.length, "region")}, ${duration(totalSeconds(ranges))}` : "all of it";
+  const part = ranges.length
+    ? `${counted(ranges.length, "region")}, ${duration(totalSeconds(ranges))}`
+    : "all of it";
   return channels > 1 ? `channel ${channel}, ${part}` : part;
 }
 
@@ -35,8 +39,12 @@ export function progress({ state, seconds, stage, error }, doing) {
   const isCounted = stage && stage.done < stage.total;
   const what = isCounted ? `${stage.name}: ${stage.done} of ${stage.total}` : `${doing}…`;
   return [
-    h("p", {}, state === "waiting" && seconds > 2 ? "Waiting for other work to end…" : what,
-      seconds > 2 && h("span.hint", { ariaHidden: "true" }, ` · ${clock(seconds, 0)}`)),
+    h(
+      "p",
+      {},
+      state === "waiting" && seconds > 2 ? "Waiting for other work to end…" : what,
+      seconds > 2 && h("span.hint", { ariaHidden: "true" }, ` · ${clock(seconds, 0)}`),
+    ),
     h("progress", { ariaLabel: doing, ...(isCounted && { value: stage.done, max: stage.total }) }),
   ];
 }
