@@ -1,14 +1,14 @@
 """Who speaks when: Praat TextGrid, Audacity labels and RTTM."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from voxweigh.audio.audacity import parse_audacity
 from voxweigh.audio.reading import listing, located, open_text, parse_number
 from voxweigh.audio.recording import Span
-from voxweigh.audio.spans import intersect, merge, total_seconds
+from voxweigh.audio.spans import checked_label, intersect, merge, total_seconds
 from voxweigh.audio.textgrid import Tier, format_textgrid, parse_textgrid
 from voxweigh.errors import InputError
 from voxweigh.files import PathLike, atomic_file
@@ -20,11 +20,6 @@ PARALLEL_SHARE = 0.5
 """Two people do not talk at once for this much of their time."""
 SPEAKER_TIER_NAMES = ("speaker", "speakers")
 COMMENTS = ("#", ";;")
-TITLE_LINES = 10
-
-_TIME = re.compile(r'\s*"?-?[.,]?\d')
-_SAVED_ROW = re.compile(r'"[^"]*"([\t;,])|[-\d.,]+(;)|[-\d.]+(,) ?[-\d.]+,')
-_SPOILT_ROW = re.compile(r'[^\t;]*[\t;]"?\d|[^,]*,"?\d|\S+ \d+[.,]\d')
 
 
 @dataclass(frozen=True, order=True)
@@ -52,7 +47,9 @@ def read_labels(
         elif re.search(r"(?im)^[ \t]*SPEAKER[ \t]+\S+[ \t]+\S+[ \t]+[-\d.]", text):
             labels = _from_rttm(text, recording_name)
         else:
-            labels = list(_from_audacity(text))
+            labels = [
+                Label(start, end, name or UNNAMED) for start, end, name in parse_audacity(text)
+            ]
     return sorted(label for label in labels if label.start < label.end)
 
 
@@ -126,7 +123,9 @@ def _from_rttm(text: str, recording_name: str | None) -> list[Label]:
             if not 8 <= len(fields) <= 10 or (len(fields) > 8 and not _is_optional(fields[8])):
                 raise InputError("an RTTM line has 8 to 10 fields; write names without spaces")
             start = parse_number(fields[3])
-            label = _label(start, round(start + parse_number(fields[4]), 9), fields[7])
+            label = Label(
+                *checked_label(start, round(start + parse_number(fields[4]), 9)), fields[7]
+            )
         recordings.setdefault(fields[1], []).append(label)
     names = list(recordings)
     if len(names) > 1:
@@ -140,51 +139,6 @@ def _from_rttm(text: str, recording_name: str | None) -> list[Label]:
             "of them, or keep only its lines"
         )
     return recordings[names[0]]
-
-
-def _from_audacity(text: str) -> Iterator[Label]:
-    """Also as a spreadsheet saves them, with other separators and with titles above."""
-    lines = text.splitlines()
-    titles = next((n for n, line in enumerate(lines[:TITLE_LINES]) if _TIME.match(line)), 0)
-    for number, line in enumerate(lines, 1):
-        with located(f"line {number}"):
-            fields = _fields(line)
-            # A label whose start is spoilt, as by #DIV/0!, must not pass for a remark.
-            is_remark = line.lstrip().startswith(("# ", ";;")) or (
-                (number <= titles or line.startswith("#")) and not _SPOILT_ROW.match(line)
-            )
-            # A line that opens with a backslash gives the frequencies of the label above it.
-            if not any(fields) or fields[0] == "\\" or is_remark:
-                continue
-            if len(fields) < 2 or not _TIME.match(fields[0]):
-                raise InputError(
-                    "expected start, end and name; give Audacity labels, an RTTM or a TextGrid "
-                    "saved as text"
-                )
-            name = fields[2] if len(fields) > 2 and fields[2] else UNNAMED
-            label = _label(parse_number(fields[0]), parse_number(fields[1]), name)
-        yield label
-
-
-def _fields(line: str) -> list[str]:
-    """Start, end and name. Commas separate only where they cannot be decimal commas."""
-    if saved := _SAVED_ROW.match(line.strip()):
-        separator = next(filter(None, saved.groups()))
-        try:
-            fields = next(csv.reader([line.strip()], delimiter=separator, skipinitialspace=True))
-        except csv.Error as error:
-            raise InputError(f"{error}; correct the line") from error
-        if any(fields[3:]):
-            raise InputError("has more than start, end and name; separate those with tabs")
-    else:
-        fields = line.split(maxsplit=2) if line.strip(",; \t") else []
-    return [field.strip() for field in fields]
-
-
-def _label(start: float, end: float, speaker: str) -> Label:
-    if not 0 <= start <= end:
-        raise InputError(f"the label {start:g}-{end:g} s is negative or reversed; correct it")
-    return Label(start, end, speaker)
 
 
 def _is_optional(field: str) -> bool:

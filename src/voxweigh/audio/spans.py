@@ -4,6 +4,13 @@ import math
 from collections.abc import Iterable
 
 from voxweigh.audio.recording import Span
+from voxweigh.errors import InputError
+
+
+def checked_label(start: float, end: float) -> Span:
+    if not 0 <= start <= end:
+        raise InputError(f"the label {start:g}-{end:g} s is negative or reversed; correct it")
+    return start, end
 
 
 def merge(spans: Iterable[Span]) -> list[Span]:

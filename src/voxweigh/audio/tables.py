@@ -14,6 +14,7 @@ from typing import TextIO, TypeVar
 import numpy as np
 
 from voxweigh.arrays import Array
+from voxweigh.audio.cells import Memo, guard, unguard, written
 from voxweigh.audio.reading import listing, open_input, open_text, parse_number
 from voxweigh.errors import InputError
 from voxweigh.files import PathLike, atomic_file
@@ -24,14 +25,9 @@ MAX_LINE_BYTES = 1 << 20
 HEADER_SEARCH_LINES = 50
 """Room for a title and remarks above the header."""
 SEPARATORS = ",;\t|"
-FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
-"""With their full-width forms, which spreadsheets in some languages also run."""
 BLOCK_ROWS = 256
 """Rows turned into columns at once: too few to set off the garbage collector."""
-REMEMBERED_CELLS = 200_000
-"""Repeated cells share one string. A column of all-different numbers must not fill the memo."""
 
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 T = TypeVar("T")
 Row = Iterable[object] | Mapping[str, object]
 """Cells in order, or by column."""
@@ -109,7 +105,7 @@ def read_table(
         above, separator, names = _find_header(path, head, required)
         kept = {*required, *(names if optional is None else optional)}
         cells: dict[str, list[str]] = {name: [] for name in names if name and name in kept}
-        memos = {name: _Memo(_unguard) for name in cells}
+        memos = {name: Memo(unguard) for name in cells}
         lines = array("I")
         rows = _rows(path, chain(head[above:], file), separator, above, names, lines)
         while block := list(islice(rows, BLOCK_ROWS)):
@@ -149,48 +145,16 @@ def _check_size(path: Path) -> None:
 
 
 def _write_rows(file: TextIO, line_end: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    guard = _Memo(_guard)
+    guarded = Memo(guard)
     writer = csv.writer(file, lineterminator=line_end)
     for row in chain([columns], rows):
         if not isinstance(row, tuple) and isinstance(row, Mapping):
             row = [row.get(column) for column in columns]
-        writer.writerow([guard[cell] if isinstance(cell, str) else _value(cell) for cell in row])
-
-
-class _Memo(dict[str, str]):
-    def __init__(self, convert: Callable[[str], str]) -> None:
-        self.convert = convert
-
-    def __missing__(self, cell: str) -> str:
-        converted = self.convert(cell)
-        if len(self) < REMEMBERED_CELLS:
-            self[cell] = converted
-        return converted
-
-
-def _value(cell: object) -> object:
-    if isinstance(cell, float | int | np.number):
-        return "" if cell != cell else cell
-    return "" if cell is None else _guard(str(cell))
-
-
-def _needs_guard(cell: str) -> bool:
-    """Padding is guarded too: it can hide a formula, and reading would strip it."""
-    core = cell.lstrip("'")
-    is_formula = core.startswith(FORMULA_SIGNS) and not _NUMBER.fullmatch(core)
-    return is_formula or core != core.strip()
-
-
-def _guard(cell: str) -> str:
-    return f"'{cell}" if _needs_guard(cell) else cell
-
-
-def _unguard(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _needs_guard(cell) else cell.strip()
+        writer.writerow([guarded[cell] if isinstance(cell, str) else written(cell) for cell in row])
 
 
 def _column_name(cell: str) -> str:
-    return re.sub(r"(?<=\w)[\s-]+(?=\w)", "_", _unguard(cell).strip("\ufeff").lower())
+    return re.sub(r"(?<=\w)[\s-]+(?=\w)", "_", unguard(cell).strip("\ufeff").lower())
 
 
 def _find_header(

@@ -20,6 +20,7 @@ from voxweigh.errors import InputError
 from voxweigh.files import PathLike, check_output
 from voxweigh.quality.analysis import Analysis
 from voxweigh.quality.conditions import conditions_of
+from voxweigh.quality.measures.overlap import OVERLAP_PROBABILITY
 from voxweigh.quality.verdict import unsuitability
 from voxweigh.quality.weights import learned_weights
 from voxweigh.speakers.boundaries import frame_voices
@@ -31,7 +32,6 @@ from voxweigh.workflows.voices_in_turn import grouped_windows, separating, speec
 LABEL_SUFFIXES = (".rttm", ".textgrid", ".txt")
 LONGEST_PAUSE_FRAMES = 80
 """A speaker who goes on within this time has kept the turn."""
-OVERLAP_PROBABILITY = 0.5
 OVERLAP_FRAMES = 31
 """The probability is a mean over so many frames: less than a word is not marked."""
 NOBODY = -1

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from voxweigh.arrays import Array
+from voxweigh.audio.cells import REMEMBERED_CELLS
 from voxweigh.audio.manifests import SELECTION_COLUMNS, SIDES
 from voxweigh.audio.reading import located
-from voxweigh.audio.tables import REMEMBERED_CELLS, Table, read_table
+from voxweigh.audio.tables import Table, read_table
 from voxweigh.errors import InputError
 from voxweigh.evidence.metrics import Performance, performance
 from voxweigh.files import PathLike
