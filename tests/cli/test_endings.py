@@ -82,6 +82,35 @@ def test_a_stopped_batch_leaves_no_draft_and_no_worker(folder, tmp_path, stop, s
     wait_until(lambda: not any(Path(f"/proc/{pid}").exists() for pid in workers))
 
 
+def test_a_job_that_is_still_in_native_code_does_not_abort_the_exit(folder, installed):
+    script = """
+import sys, time
+import numpy as np
+from voxweigh.cli.main import app, main
+from voxweigh.errors import InputError
+
+@app.command()
+def busy():
+    from voxweigh.speakers.network import open_network
+    from voxweigh.workflows.models import model_path
+    from voxweigh.workflows.parallel import run_jobs
+
+    network = open_network(model_path("campplus"))
+
+    def job(works):
+        while works:
+            network.embed(np.ones((20, 80), np.float32))
+        time.sleep(0.1)
+        raise InputError("a bad file")
+
+    list(run_jobs(job, [True, False], "Working", workers=2, threads=True))
+
+main()
+"""
+    done = subprocess.run([sys.executable, "-c", script, "busy"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (2, "voxweigh: a bad file\n")
+
+
 @pytest.mark.filterwarnings("error")
 def test_a_batch_that_is_dropped_says_nothing():
     results = run_jobs(abs, range(50), "Counting", workers=2, threads=True)

@@ -1,10 +1,12 @@
 """The commands, which import what they need when they run, so that `--help` is instant."""
 
+import atexit
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import TextIOWrapper
 from typing import Annotated
 
@@ -52,11 +54,28 @@ def _about(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    """Without `arguments` this is the whole process, and reads the command line."""
+    statuses: list[object] = []
+    if arguments is None:
+        arguments = sys.argv[1:]
+        atexit.register(_leave_threads, statuses)  # The first to be registered runs last.
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # File names need not be valid text.
-    with _stopping_as_on_ctrl_c():
-        sys.exit(_status(arguments or ["--help"]))
+    try:
+        with _stopping_as_on_ctrl_c():
+            sys.exit(_status(arguments or ["--help"]))
+    except SystemExit as stop:
+        statuses.append(stop.code)
+        raise
+
+
+def _leave_threads(statuses: list[object]) -> None:
+    """A job that is still in native code would abort the process as Python shuts down."""
+    for status in statuses:
+        if status and isinstance(status, int) and threading.active_count() > 1:
+            with suppress(OSError):
+                sys.stdout.flush()
+            os._exit(status)
 
 
 def _status(arguments: list[str]) -> int:
