@@ -9,12 +9,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, TextIO, TypeVar
+from typing import TextIO, TypeVar
 
 import numpy as np
 
 from voxweigh.arrays import Array
-from voxweigh.audio.reading import listing, open_text, parse_number
+from voxweigh.audio.cells import Memo, guard, unguard, written
+from voxweigh.audio.reading import listing, open_input, open_text, parse_number
 from voxweigh.errors import InputError
 from voxweigh.files import PathLike, atomic_file
 
@@ -24,14 +25,9 @@ MAX_LINE_BYTES = 1 << 20
 HEADER_SEARCH_LINES = 50
 """Room for a title and remarks above the header."""
 SEPARATORS = ",;\t|"
-FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
-"""With their full-width forms, which spreadsheets in some languages also run."""
 BLOCK_ROWS = 256
 """Rows turned into columns at once: too few to set off the garbage collector."""
-REMEMBERED_CELLS = 200_000
-"""Repeated cells share one string. A column of all-different numbers must not fill the memo."""
 
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 T = TypeVar("T")
 Row = Iterable[object] | Mapping[str, object]
 """Cells in order, or by column."""
@@ -104,12 +100,12 @@ def read_table(
     """
     path = Path(path)
     with open_text(path, max_megabytes=MAX_MEGABYTES) as file:
-        _check_size(path, file.buffer)
+        _check_size(path)
         head = list(islice(file, HEADER_SEARCH_LINES))
         above, separator, names = _find_header(path, head, required)
         kept = {*required, *(names if optional is None else optional)}
         cells: dict[str, list[str]] = {name: [] for name in names if name and name in kept}
-        memos = {name: _Memo(_unguard) for name in cells}
+        memos = {name: Memo(unguard) for name in cells}
         lines = array("I")
         rows = _rows(path, chain(head[above:], file), separator, above, names, lines)
         while block := list(islice(rows, BLOCK_ROWS)):
@@ -136,61 +132,29 @@ def write_table(path: PathLike | None, columns: Sequence[str], rows: Iterable[Ro
         _write_rows(file, "\r\n", columns, rows)
 
 
-def _check_size(path: Path, file: BinaryIO) -> None:
-    """By counting line ends, which takes a hundredth of the time that reading the rows would."""
+def _check_size(path: Path) -> None:
+    """By counting line ends, which is far quicker than reading the rows."""
     feeds = returns = 0
-    while block := file.read(MAX_LINE_BYTES):
-        if len(block) == MAX_LINE_BYTES and b"\n" not in block and b"\r" not in block:
-            raise InputError(f"{path}: has a line over the limit of 1 MB; give a CSV table")
-        feeds, returns = feeds + block.count(b"\n"), returns + block.count(b"\r")
-        if max(feeds, returns) > MAX_ROWS + HEADER_SEARCH_LINES:
-            raise InputError(f"{path}: is over the limit of {MAX_ROWS:,} rows; split it")
-    file.seek(0)
+    with open_input(path) as file:
+        while block := file.read(MAX_LINE_BYTES):
+            if len(block) == MAX_LINE_BYTES and b"\n" not in block and b"\r" not in block:
+                raise InputError(f"{path}: has a line over the limit of 1 MB; give a CSV table")
+            feeds, returns = feeds + block.count(b"\n"), returns + block.count(b"\r")
+            if max(feeds, returns) > MAX_ROWS + HEADER_SEARCH_LINES:
+                raise InputError(f"{path}: is over the limit of {MAX_ROWS:,} rows; split it")
 
 
 def _write_rows(file: TextIO, line_end: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    guard = _Memo(_guard)
+    guarded = Memo(guard)
     writer = csv.writer(file, lineterminator=line_end)
     for row in chain([columns], rows):
         if not isinstance(row, tuple) and isinstance(row, Mapping):
             row = [row.get(column) for column in columns]
-        writer.writerow([guard[cell] if isinstance(cell, str) else _value(cell) for cell in row])
-
-
-class _Memo(dict[str, str]):
-    def __init__(self, convert: Callable[[str], str]) -> None:
-        self.convert = convert
-
-    def __missing__(self, cell: str) -> str:
-        converted = self.convert(cell)
-        if len(self) < REMEMBERED_CELLS:
-            self[cell] = converted
-        return converted
-
-
-def _value(cell: object) -> object:
-    if isinstance(cell, float | int | np.number):
-        return "" if cell != cell else cell
-    return "" if cell is None else _guard(str(cell))
-
-
-def _needs_guard(cell: str) -> bool:
-    """Padding is guarded too: it can hide a formula, and reading would strip it."""
-    core = cell.lstrip("'")
-    is_formula = core.startswith(FORMULA_SIGNS) and not _NUMBER.fullmatch(core)
-    return is_formula or core != core.strip()
-
-
-def _guard(cell: str) -> str:
-    return f"'{cell}" if _needs_guard(cell) else cell
-
-
-def _unguard(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _needs_guard(cell) else cell.strip()
+        writer.writerow([guarded[cell] if isinstance(cell, str) else written(cell) for cell in row])
 
 
 def _column_name(cell: str) -> str:
-    return re.sub(r"(?<=\w)[\s-]+(?=\w)", "_", _unguard(cell).strip("\ufeff").lower())
+    return re.sub(r"(?<=\w)[\s-]+(?=\w)", "_", unguard(cell).strip("\ufeff").lower())
 
 
 def _find_header(
