@@ -119,7 +119,9 @@ def test_a_batch_that_is_dropped_says_nothing():
 
 
 @pytest.mark.parametrize("command", ["score trials.csv --out x.csv", "assess q.wav --plot x.png"])
-def test_a_disk_that_fills_leaves_nothing_half_written(folder, command):
+def test_a_disk_that_fills_leaves_nothing_half_written(folder, command, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would keep cut-off bytecode.
+
     def limit_files():
         import resource
 

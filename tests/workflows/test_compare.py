@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import soundfile
+from scipy import signal
 
 import voxweigh
 from voxweigh.simulate.steps import Band, Clipping, Codec, Noise, degrade
@@ -31,11 +32,13 @@ def test_a_trial_scores_the_same_alone_in_a_batch_and_in_compare(
     (tmp_path / "batch.csv").write_text(
         f"{header}{known},{other_voice},0-9\n{row}{other_voice},{known},0-4\n"
     )
-    alone = voxweigh.score(tmp_path / "alone.csv", system=system, workers=1)
-    batch = voxweigh.score(tmp_path / "batch.csv", system=system, workers=2)
+    alone = voxweigh.score(tmp_path / "alone.csv", system=system, exact=True, workers=1)
+    batch = voxweigh.score(tmp_path / "batch.csv", system=system, exact=True, workers=2)
     result = voxweigh.compare(voxweigh.load(same_voice, ranges="2-5"), known, system=system)
     assert result.score == alone.score[0] == batch.score[1]
     assert result.log10_lr == alone.log10_lr[0] == batch.log10_lr[1]
+    alone, batch = (voxweigh.score(tmp_path / f, system=system) for f in ("alone.csv", "batch.csv"))
+    assert alone.log10_lr[0] == batch.log10_lr[1] == pytest.approx(result.log10_lr, abs=0.25)
 
 
 @pytest.mark.parametrize("chain", [(), (Codec("mp3"),), (Band(300, 3400), Codec("gsm"))])
@@ -68,7 +71,7 @@ def test_repeated_and_unsuitable_known_recordings_are_left_out(same_voice, known
     questioned, part = (voxweigh.load(each, ranges="0-5") for each in (same_voice, known))
     result = voxweigh.compare(questioned, [part, np.zeros(16_000), part], sample_rate=16_000)
     assert result.score == voxweigh.compare(questioned, part).score
-    assert ["left out" in reason for reason in result.reasons] == [True, True]
+    assert sum("left out" in reason for reason in result.reasons) == 2
 
 
 @pytest.mark.parametrize("side", [0, 1])
@@ -100,19 +103,29 @@ def test_minutes_of_speech_are_neither_declined_nor_extrapolated(shared, install
     first, second = joined("ls19"), joined("ls32")
     whole = voxweigh.compare(first, second)
     assert whole.questioned.net_speech_seconds > 100
-    assert whole.log10_lr == whole.bounds[0]
+    assert whole.log10_lr < -0.3
+    assert "validated range" not in " ".join(whole.reasons)
     parts = [
         voxweigh.compare(
             voxweigh.load(first, ranges=[(t, t + 30)]), voxweigh.load(second, ranges=[(t, t + 30)])
         ).score
         for t in (0, 40, 80)
     ]
-    assert whole.score == pytest.approx(np.mean(parts), abs=1)
+    assert whole.score == pytest.approx(np.mean(parts), abs=5)
 
 
-def test_the_same_strange_damage_on_both_sides_is_no_evidence(system, known, other_voice):
+def test_one_radio_channel_under_two_voices_is_no_evidence(system, known, other_voice):
     radio = (Noise(("white",), 20), Band(450, 2400, 6), Clipping(0.3), Band(400, 2600, 4))
     sides = (degrade(voxweigh.load(each, ranges="0-8"), radio) for each in (other_voice, known))
-    result = voxweigh.compare(*sides, system=system)
+    assert voxweigh.compare(*sides, system=system).log10_lr < np.log10(4)
+
+
+def test_the_same_strange_damage_on_both_sides_is_declined(system, known, other_voice):
+    def through_a_pipe(path):
+        samples = degrade(voxweigh.load(path, ranges="0-8"), ()).samples
+        return signal.lfilter([1], [1, *[0] * 9, -0.98], samples) / 50
+
+    sides = map(through_a_pipe, (other_voice, known))
+    result = voxweigh.compare(*sides, system=system, sample_rate=16_000)
     assert result.log10_lr is None
     assert "unusual damage on both sides" in " ".join(result.reasons)

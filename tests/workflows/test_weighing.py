@@ -85,9 +85,9 @@ def test_past_the_range_the_ratio_moves_to_1_and_is_then_withheld(weigher, score
 
 
 @pytest.mark.parametrize("name", ["gmm", "ivector", "neural"])
-@pytest.mark.parametrize("score", [-5, 8])
+@pytest.mark.parametrize("score", [-50, 100])
 def test_a_bundled_system_s_evidence_vanishes_with_usable_speech(name, score):
-    weigher = load_system(name).record.weigher
+    weigher = load_system(name).record.weigher.unbounded()
     sides = np.tile(np.append(weigher.ranges.means, 0), (3, 1))
     known = sides.copy()
     sides[:, 0] = np.log([8, 0.3, 0.01])

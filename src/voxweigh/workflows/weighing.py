@@ -98,7 +98,8 @@ class Weigher(msgspec.Struct, frozen=True):
     def trust(self, questioned: Array, known: Array) -> Array:
         """The factor on log LR: 1 within the validated range, and falling to 0 past it."""
         ours, theirs = (self.ranges.excesses(side).max(axis=-1) for side in (questioned, known))
-        return faded(ours) * faded(theirs) * faded(self.shared_excess(questioned, known))
+        shared = self.shared_excess(questioned, known)
+        return np.asarray(faded(ours) * faded(theirs) * faded(shared))
 
     def unbounded(self) -> "Weigher":
         """Without floor or bounds, so that it keeps the order of all scores."""

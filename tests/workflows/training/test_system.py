@@ -112,7 +112,9 @@ def test_calibration_trials_cross_sessions_and_keep_to_one_sex():
         assert ours.entry != theirs.entry
         assert ours.entry.columns == theirs.entry.columns
         assert same == (ours.entry.speaker == theirs.entry.speaker)
-        assert kind == (0 if theirs.scene == UNTOUCHED else 2 if ours.scene == theirs.scene else 1)
+        alike = ours.scene == theirs.scene
+        assert kind == (0 if theirs.scene == UNTOUCHED else 2 + ours.is_strange if alike else 1)
+        assert alike or not (ours.is_strange or theirs.is_strange)
     assert len(set(pairs.session_pairs[pairs.same])) == 12
 
 

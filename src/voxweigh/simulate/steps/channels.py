@@ -101,4 +101,4 @@ class Tremolo(BaseStep, frozen=True):
 
 
 def _carrier(hz: float, length: int) -> Array:
-    return np.exp(2j * np.pi * hz / WIDE_RATE * np.arange(length))
+    return np.asarray(np.exp(2j * np.pi * hz / WIDE_RATE * np.arange(length)))

@@ -36,7 +36,7 @@ class Graph:
         )
         opsets = [helper.make_opsetid(*opset) for opset in OPSETS.items()]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
-        return model.SerializeToString()
+        return bytes(model.SerializeToString())
 
     def _constant(self, value: Any) -> str:
         array, name = np.asarray(value), f"constant{len(self._constants)}"

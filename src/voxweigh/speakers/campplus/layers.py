@@ -32,8 +32,8 @@ def read_layers(path: Path) -> list[Layer] | None:
     layers = []
     for node in graph.node:
         if node.op_type == "Conv":
-            weights, *bias = (to_array(tensors[name]) for name in node.input[1:])
-            layers.append((weights, bias[0] if bias else np.zeros(len(weights), np.float32)))
+            weights, *given = (to_array(tensors[name]) for name in node.input[1:])
+            layers.append((weights, given[0] if given else np.zeros(len(weights), np.float32)))
         elif node.op_type == "BatchNormalization":
             gain, bias, mean, variance = (to_array(tensors[name]) for name in node.input[1:])
             factors = gain / np.sqrt(variance + onnx.helper.get_node_attr_value(node, "epsilon"))

@@ -1,8 +1,8 @@
 """Choosing from real speech how to round CAM++ to 8 bits.
 
-Rounding to the nearest number moves an embedding by several percent. So each weight's error is handed
-on to the weights of inputs that move with its own (Frantar et al. 2023), above all over whole
-seconds, since faster errors average out in the pooling.
+Rounding to the nearest number moves an embedding too far. So each weight's error is handed on to
+the weights of inputs that move with its own (as in GPTQ), above all over whole seconds, since
+faster errors average out in the pooling.
 """
 
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""How the layers of CAM++ connect (Wang et al. 2023), whatever the arithmetic.
+"""How the layers of CAM++ connect, whatever the arithmetic.
 
 The export computes each layer's context for every frame. Here it is computed once a segment.
 The arithmetic has a say only in the layers that take most of the time. Rounding the others would
@@ -87,7 +87,7 @@ def embedding_of(activations: Array, layers: list[Layer]) -> Array:
 
 
 def _head(layers: list[Layer], arithmetic: Arithmetic) -> str:
-    """The two-dimensional part. `entry` reads the filter bank, and `exit` makes rows of the image."""
+    """The two-dimensional part. `entry` reads the filter bank, and `exit` makes rows again."""
     graph, entry, last, exit = arithmetic.graph, layers[0], layers[11], layers[12]
     image = graph("Unsqueeze", graph("Transpose", "fbank"), [0, 1])
     image = arithmetic.enter(graph("Conv", image, *entry[1:], pads=[1] * 4), layers[1])

@@ -120,8 +120,8 @@ class Case:
 
     def _free_name(self, uploaded_as: str, exhibits: tuple[Exhibit, ...]) -> str:
         wanted = Path(portable_name(uploaded_as))
-        held = (*exhibits, *self.path(RECORDINGS).glob("*"))
-        taken = {each.name.casefold() for each in held}
+        taken = {each.name.casefold() for each in exhibits}
+        taken |= {each.name.casefold() for each in self.path(RECORDINGS).glob("*")}
         numbered = (f"{wanted.stem} ({number}){wanted.suffix}" for number in count(2))
         return next(name for name in chain([wanted.name], numbered) if name.casefold() not in taken)
 

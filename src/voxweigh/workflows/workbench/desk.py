@@ -45,8 +45,8 @@ class Desk:
         sound = open_sound(self.sound_folder)
         if sound is None:
             item, sha256 = self.case.item(self.exhibit), self.exhibit.sha256
-            work = partial(decode_sound, item, sha256, self.sound_folder)
-            return RecordingView(self.exhibit, self._see_to("decoding", work))
+            decode = partial(decode_sound, item, sha256, self.sound_folder)
+            return RecordingView(self.exhibit, self._see_to("decoding", decode))
         view = RecordingView(self.exhibit, sound=sound.facts, sound_key=self.sound_key)
         if sound.facts.needs_channel:
             return view

@@ -35,5 +35,5 @@ class JoinedWav:
         stretch = np.searchsorted(self._joins, places, "right") - 1
         samples = self._samples[places - self._joins[stretch] + self._starts[stretch]]
         scaled = (samples * (self._gain * FULL_SCALE)).round().clip(-FULL_SCALE, FULL_SCALE - 1)
-        data = scaled.astype("<i2").tobytes()[first % SAMPLE_BYTES :]
+        data: bytes = scaled.astype("<i2").tobytes()[first % SAMPLE_BYTES :]
         return self._header[start:stop] + data[: last - first]

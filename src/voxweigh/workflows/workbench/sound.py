@@ -81,7 +81,7 @@ class Sound:
 def open_sound(folder: Path) -> Sound | None:
     """None until `decode_sound` has made it."""
     facts = read_cached(inside(folder, FACTS_FILE), Facts)
-    return facts and Sound(folder, facts)
+    return Sound(folder, facts) if facts else None
 
 
 def decode_sound(item: Item, sha256: str, folder: Path) -> None:
