@@ -246,7 +246,7 @@ def test_wrong_speaker_labels_fail_the_validation_and_give_no_lr(case, lab, cach
     figures = case.comparison.validation.figures
     chains = {"questioned_chain": figures.questioned.chain, "known_chain": figures.known.chain}
     result = compare(lab, cache, write_manifest(tmp_path / "mixed.csv", mixed), **chains)
-    assert result.validation.figures.cllr >= 1
+    assert result.validation.figures.cllr > 0.99
     assert (result.log10_lr, result.verbal) == (None, None)
     assert "no better than saying nothing" in result.reasons[-1]
 

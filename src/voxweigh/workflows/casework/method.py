@@ -20,7 +20,7 @@ from voxweigh.speakers.protocol import SpeakerModel
 from voxweigh.workflows.casework.versions import Version
 from voxweigh.workflows.sides import Examined, Side, side_of
 from voxweigh.workflows.system import System
-from voxweigh.workflows.weighing import BOTH_ODD, DECIMALS, FADE_DEVIATIONS, TRAITS, Ranges
+from voxweigh.workflows.weighing import BOTH_ODD, DECIMALS, TRAITS, Ranges, faded
 
 RECENTRING = 0.25
 """The share taken off of how much better than usual a recording scores against its cohort. The
@@ -32,7 +32,6 @@ SHARED_PERCENTILE = 99
 MOST_DIFFERENT = 40_000
 """More different-speaker trials hardly change a fit of three numbers."""
 BLOCK_TRIALS = 100_000
-NO_FLOOR = 1e-300
 
 
 class Pairs(NamedTuple):
@@ -69,12 +68,7 @@ class Scorer:
         It allows for each recording's quality, which a few dozen speakers could not teach.
         """
         weigher = self.system.record.weigher
-        unlimited = replace(
-            weigher,
-            bounds=(-np.inf, np.inf),
-            both_odd_above=np.inf,
-            calibration=replace(weigher.calibration, floor=NO_FLOOR),
-        )
+        unlimited = replace(weigher.unbounded(), both_odd_above=np.inf)
         raw = self.model.scores(questioned.vector, known.vector)
         ours, theirs = (_held(side.traits, weigher.ranges) for side in (questioned, known))
         blocks = np.array_split(np.arange(raw.size), 1 + raw.size // BLOCK_TRIALS)
@@ -115,8 +109,8 @@ class Method:
         # Better speech than the population's earns no extra credit.
         held = [Side(side.vector, _held(side.traits, own.ranges)) for side, own in sides]
         weaker = np.median([actual, self._log10_lrs(*held), np.zeros_like(actual)], axis=0)
-        trust = np.outer(*(_trust(own.ranges.excesses(s.traits).max(axis=1)) for s, own in sides))
-        trust *= _trust(self._shared_excess(questioned, known))
+        trust = np.outer(*(faded(own.ranges.excesses(s.traits).max(axis=1)) for s, own in sides))
+        trust *= faded(self._shared_excess(questioned, known))
         return np.where(trust > 0, (trust * weaker).round(DECIMALS) + 0.0, np.nan)
 
     def faults(self, questioned: Side, known: Side) -> list[list[str]]:
@@ -198,10 +192,6 @@ def stacked(sides: Sequence[Side]) -> Side:
 def _recentred(scores: Array, likeness: Array) -> Array:
     """Nothing is added for voices unlike the population's: it may be the wrong population."""
     return np.asarray(scores - RECENTRING * np.maximum(likeness, 0))
-
-
-def _trust(excess: Array) -> Array:
-    return np.asarray(np.maximum(1 - excess / FADE_DEVIATIONS, 0))
 
 
 def _held(traits: Array, ranges: Ranges) -> Array:

@@ -86,7 +86,8 @@ class PopulationValidation:
 
     @property
     def is_informative(self) -> bool:
-        return self.figures.cllr < USELESS_CLLR
+        """To two decimals: bounds that close in on LR = 1 bring a useless method just under 1."""
+        return round(self.figures.cllr, 2) < USELESS_CLLR
 
     def summary(self) -> dict[str, Any]:
         """Plain values for JSON."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from voxweigh.arrays import Array
 from voxweigh.workflows.gallery.database import Database
@@ -44,7 +43,8 @@ def rank(
 ) -> list[Ranking]:
     """The best `top` for each query, in one pass and in little memory."""
     length, size = len(as_row(queries[0][1])), 0
-    unbounded = _unbounded(system.record.weigher)
+    # For ordering only: beyond the bounds no calibration data vouches for its values.
+    unbounded = system.record.weigher.unbounded()
     best = [(np.zeros(0), Voices(np.zeros(0, int), np.zeros((0, length))))] * len(queries)
     withheld = [0] * len(queries)
     for block in all_voices(database, system.model, length):
@@ -73,12 +73,6 @@ def expected_strangers(evidence: Array, size: int) -> Array:
         from_tail = np.log10(TAIL) - np.log10(2) * (evidence - ordered[TAIL]) / halving
         log10_counts = np.maximum(log10_counts, from_tail)
     return np.asarray(10 ** np.minimum(log10_counts, np.log10(max(size, 1))))
-
-
-def _unbounded(weigher: Weigher) -> Weigher:
-    """For ordering only: beyond the bounds no calibration data vouches for its values."""
-    calibration = replace(weigher.calibration, floor=float(np.finfo(float).tiny))
-    return replace(weigher, bounds=(-np.inf, np.inf), calibration=calibration)
 
 
 def _weigh(system: System, weigher: Weigher, side: Side, rows: Array) -> tuple[Array, Array]:
@@ -110,7 +104,7 @@ def _candidates(
 ) -> tuple[Candidate, ...]:
     weigher = system.record.weigher
     scores, log10_lrs = _weigh(system, weigher, side, voices.rows)
-    evidence = _weigh(system, _unbounded(weigher), side, voices.rows)[1]
+    evidence = _weigh(system, weigher.unbounded(), side, voices.rows)[1]
     stands_out = (expected_strangers(evidence, size) < MOST_STRANGERS) & (log10_lrs > 0)
     candidates = []
     for row in np.lexsort((-evidence, -log10_lrs))[:top]:
