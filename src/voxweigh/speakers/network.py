@@ -84,8 +84,9 @@ def probe_features(frames: int) -> Array:
     """A gliding, pulsing buzz with moving resonances: the same on every machine."""
     seconds = np.arange(240 + 160 * frames) / WIDE_RATE
     phase = 2 * np.pi * (frames / 2 * seconds + 3 * np.sin(5 * seconds))
+    phase, sway = ((angle % (2 * np.pi)).astype(np.float32) for angle in (phase, 9 * seconds))
     buzz = sum(
-        (1.1 + np.sin(harmonic / 2 + 9 * seconds)) / harmonic * np.sin(harmonic * phase)
+        (1.1 + np.sin(harmonic / 2 + sway)) / harmonic * np.sin(harmonic * phase)
         for harmonic in range(1, 60)
     )
     hiss = np.sin(1e7 * seconds**2)
