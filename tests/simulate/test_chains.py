@@ -63,6 +63,23 @@ def test_a_wrong_step_is_named(given, cause):
         read_chain(given)
 
 
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"[" * 100_000, "is not JSON"),
+        (b'[{"step": "excerpt", "seconds": ' + b"9" * 5000 + b"}]", "is not JSON"),
+        (b'[{"step": "codec", "name": "\\ud800"}]', "codec"),
+        (b'[{"step": "codec", "name": "gsm\xff"}]', "is not UTF-8"),
+        (b'[{"step": "codec", "name": "wax"}]', r"json: 'wax' is no codec"),
+    ],
+    ids=["deep", "endless number", "half a letter", "Latin-1", "unknown codec"],
+)
+def test_a_wrong_chain_file_is_named_with_the_cause(tmp_path, content, cause):
+    (tmp_path / "chain.json").write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        read_chain(tmp_path / "chain.json")
+
+
 def test_no_codec_is_a_history_too():
     assert read_codecs("none") == ()
 

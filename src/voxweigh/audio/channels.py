@@ -13,12 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from voxweigh.arrays import Array
 from voxweigh.audio.decoded import Channel
 from voxweigh.errors import InputError
-from voxweigh.long_arrays import (
-    extremes,
-    pieces,
-    release,
-    rows_at,
-)
+from voxweigh.long_arrays import extremes, pieces, release, rows_at
 
 FRAMES_PER_SECOND = 20
 BAND_EDGES_HZ = np.array([200, 400, 600, 800, 1060, 1360, 1700, 2100, 2600, 3400])

@@ -20,10 +20,7 @@ from voxweigh.audio.samples import check_samples, to_float
 from voxweigh.audio.selection import Item, Selection, parse_ranges, select
 from voxweigh.errors import InputError
 from voxweigh.files import PathLike
-from voxweigh.long_arrays import (
-    pieces,
-    piecewise,
-)
+from voxweigh.long_arrays import pieces, piecewise
 
 AudioLike: TypeAlias = str | os.PathLike[str] | Item | Array | Recording
 

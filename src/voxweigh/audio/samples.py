@@ -4,9 +4,7 @@ import numpy as np
 
 from voxweigh.arrays import Array
 from voxweigh.errors import InputError
-from voxweigh.long_arrays import (
-    extremes,
-)
+from voxweigh.long_arrays import extremes
 
 MAX_AMPLITUDE = 2.0**31
 """Some programs store unscaled integers as floats. Anything larger is not audio."""

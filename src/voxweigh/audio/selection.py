@@ -13,10 +13,7 @@ from voxweigh.audio.reading import folded, listing, parse_number
 from voxweigh.audio.recording import Recording, Span
 from voxweigh.audio.spans import intersect, merge, subtract, total_seconds
 from voxweigh.errors import InputError
-from voxweigh.long_arrays import (
-    joined,
-    pieces,
-)
+from voxweigh.long_arrays import joined, pieces
 
 END_SLACK_SECONDS = 0.25
 """Programs disagree on a file's length by this much codec padding, and people round."""

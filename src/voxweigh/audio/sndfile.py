@@ -10,9 +10,7 @@ import soundfile
 from voxweigh.audio.decoded import Channel, Decoded, wanted_channels
 from voxweigh.audio.limits import check_layout, check_length
 from voxweigh.errors import InputError
-from voxweigh.long_arrays import (
-    Collector,
-)
+from voxweigh.long_arrays import Collector
 
 BLOCK_FRAMES = 1 << 18
 RAW_ENCODINGS = {

@@ -5,11 +5,7 @@ import numpy as np
 from voxweigh.arrays import Array
 from voxweigh.audio.limits import check_layout, check_length
 from voxweigh.audio.resampling import resample
-from voxweigh.long_arrays import (
-    Collector,
-    joined,
-    pieces,
-)
+from voxweigh.long_arrays import Collector, joined, pieces
 
 GAP_SECONDS = 0.08
 """Time stamps of intact files stray by up to a frame or two; more means lost audio."""

@@ -5,9 +5,7 @@ from scipy import fft
 
 from voxweigh.arrays import Array
 from voxweigh.dsp.frames import WIDE_RATE, frame_blocks, frame_count
-from voxweigh.long_arrays import (
-    joined,
-)
+from voxweigh.long_arrays import joined
 
 BANDS = 80
 FRAME_LENGTH = 400

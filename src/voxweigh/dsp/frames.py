@@ -10,9 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from voxweigh.arrays import Array
 from voxweigh.audio.resampling import resample as resample
-from voxweigh.long_arrays import (
-    release,
-)
+from voxweigh.long_arrays import release
 
 WIDE_RATE = 16_000
 NARROW_RATE = 8_000

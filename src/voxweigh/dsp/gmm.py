@@ -7,9 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from voxweigh.arrays import Array
-from voxweigh.long_arrays import (
-    release,
-)
+from voxweigh.long_arrays import release
 
 BLOCK_FRAMES = 1024
 VARIANCE_FLOOR = 1e-3

@@ -11,11 +11,7 @@ from voxweigh.arrays import Array
 from voxweigh.audio.recording import Recording
 from voxweigh.dsp.fbank import fbank
 from voxweigh.dsp.frames import NARROW_RATE, WIDE_RATE, frame_power, resample
-from voxweigh.long_arrays import (
-    extremes,
-    piecewise,
-    stretches,
-)
+from voxweigh.long_arrays import extremes, piecewise, stretches
 from voxweigh.quality.frame_model import FrameEstimates, estimate_frames
 
 LOUD_SPEECH_POWER = 0.01

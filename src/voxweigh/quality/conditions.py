@@ -7,9 +7,7 @@ import numpy as np
 
 from voxweigh.dsp.fbank import BAND_CENTRES_HZ
 from voxweigh.dsp.frames import HOP_SECONDS
-from voxweigh.long_arrays import (
-    weighted_sum,
-)
+from voxweigh.long_arrays import weighted_sum
 from voxweigh.quality.analysis import Analysis
 from voxweigh.quality.imaging import imaging
 from voxweigh.quality.measures.bandwidth import bandwidth_hz

@@ -13,9 +13,7 @@ import numpy as np
 
 from voxweigh.arrays import Array
 from voxweigh.dsp.fbank import BAND_CENTRES_HZ
-from voxweigh.long_arrays import (
-    piecewise,
-)
+from voxweigh.long_arrays import piecewise
 from voxweigh.quality.analysis import Analysis
 
 TELEPHONE_BANDS = slice(*np.searchsorted(BAND_CENTRES_HZ, (300, 3400)))

@@ -13,9 +13,7 @@ from safetensors.numpy import load_file
 from scipy import ndimage, special
 
 from voxweigh.arrays import Array
-from voxweigh.long_arrays import (
-    release,
-)
+from voxweigh.long_arrays import release
 
 WEIGHTS_PATH = Path(__file__).parent.parent / "bundled" / "frame_model.safetensors"
 DILATIONS = (1, 2, 4, 8, 16, 32, 1)

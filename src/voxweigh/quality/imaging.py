@@ -9,10 +9,7 @@ from scipy import fft
 
 from voxweigh.arrays import Array
 from voxweigh.dsp.frames import WIDE_RATE
-from voxweigh.long_arrays import (
-    piecewise,
-    rows_at,
-)
+from voxweigh.long_arrays import piecewise, rows_at
 
 BLOCK = 2048
 MOST_BLOCKS = 64

@@ -11,11 +11,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from voxweigh.arrays import Array
-from voxweigh.long_arrays import (
-    piecewise,
-    stretches,
-    weighted_sum,
-)
+from voxweigh.long_arrays import piecewise, stretches, weighted_sum
 
 USUAL_CHANNELS_PATH = Path(__file__).parent.parent / "bundled" / "usual_channels.safetensors"
 BANDS = 16

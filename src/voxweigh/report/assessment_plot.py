@@ -1,5 +1,7 @@
 """A recording with its quality over time, and what was selected from it."""
 
+from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,7 @@ from voxweigh.arrays import Array
 from voxweigh.audio.recording import Recording
 from voxweigh.dsp.fbank import BAND_CENTRES_HZ
 from voxweigh.files import PathLike
+from voxweigh.long_arrays import release
 from voxweigh.quality.analysis import Analysis
 from voxweigh.quality.weights import select_frames
 from voxweigh.report import style
@@ -72,7 +75,7 @@ def assessment_figure(recording: Recording, assessment: Assessment) -> Figure:
 
 
 def _draw_waveform(axes: Axes, recording: Recording, usable: Array) -> None:
-    lows, highs = (_pooled(recording.samples, extreme) for extreme in (np.minimum, np.maximum))
+    lows, highs = (_pooled(recording.samples, extreme) for extreme in (np.min, np.max))
     times = _column_times(recording, len(lows))
     share = np.append(_pooled(usable.astype(float)), 0)
     chosen = share[np.arange(len(lows)) * (len(share) - 1) // len(lows)] >= 0.5
@@ -102,14 +105,15 @@ def _draw_spectrogram(axes: Axes, analysis: Analysis) -> None:
     axes.grid(False)
 
 
-def _pooled(values: Array, extreme: np.ufunc | None = None) -> Array:
-    """At most `COLUMNS` rows: the mean, or the extreme, of each stretch."""
+def _pooled(values: Array, pool: Callable[..., Array] = np.mean) -> Array:
+    """At most `COLUMNS` rows, each of which stands for a stretch."""
     if len(values) <= COLUMNS:
         return values
-    edges = np.linspace(0, len(values), COLUMNS + 1).astype(int)
-    if extreme:
-        return np.asarray(extreme.reduceat(values, edges[:-1]))
-    return np.asarray((np.add.reduceat(values, edges[:-1]).T / np.diff(edges)).T)
+    columns = []
+    for start, stop in pairwise(np.linspace(0, len(values), COLUMNS + 1).astype(int)):
+        columns.append(pool(values[start:stop], axis=0))
+        release(values[start:stop])
+    return np.array(columns)
 
 
 def _column_times(recording: Recording, count: int) -> Array:

@@ -34,10 +34,12 @@ def read_chain(given: ChainLike) -> Chain:
     if path.suffix.lower() != ".json":
         return checked(_parse(str(given)), Path())
     with open_text(path, max_megabytes=1) as file, located(path):
+        text = file.read()
         try:
-            return checked(json.load(file), path.parent)
-        except (json.JSONDecodeError, RecursionError) as error:
+            values = json.loads(text)
+        except (ValueError, RecursionError) as error:
             raise InputError(f"is not JSON ({error}); save a chain with `degrade`") from error
+        return checked(values, path.parent)
 
 
 def checked(values: object, folder: Path) -> Chain:
@@ -123,7 +125,7 @@ def _fields(name: str, *words: str) -> dict[str, Any]:
 def _step(fields: object) -> Step:
     try:
         step: Step = msgspec.convert(fields, Step, strict=False)
-    except msgspec.ValidationError as error:
+    except ValueError as error:
         name = fields.get("step") if isinstance(fields, dict) else None
         raise InputError(f"the step {name} is wrong: {error}; see docs/simulation.md") from error
     if isinstance(step, Band) and step.low_hz >= step.high_hz:

@@ -3,11 +3,7 @@
 import numpy as np
 
 from voxweigh.arrays import Array
-from voxweigh.long_arrays import (
-    joined,
-    piecewise,
-    stretches,
-)
+from voxweigh.long_arrays import joined, piecewise, stretches
 from voxweigh.speakers.cepstra import ROOT_CEPSTRA_COUNT, observe_root_cepstra
 from voxweigh.speakers.clustering import Grouping, best_path
 from voxweigh.speakers.protocol import Speech

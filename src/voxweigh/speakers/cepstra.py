@@ -6,11 +6,7 @@ from scipy import fft
 from voxweigh.arrays import Array
 from voxweigh.dsp.frames import HOP_SECONDS
 from voxweigh.dsp.mfcc import DELTA_REACH, deltas, mfcc
-from voxweigh.long_arrays import (
-    piecewise,
-    rows_at,
-    weighted_sum,
-)
+from voxweigh.long_arrays import piecewise, rows_at, weighted_sum
 from voxweigh.speakers.protocol import ABOVE_TELEPHONE, Observations, Speech
 
 MFCC_COUNT = 14

@@ -12,9 +12,7 @@ import numpy as np
 from scipy import ndimage
 
 from voxweigh.arrays import Array
-from voxweigh.long_arrays import (
-    pieces,
-)
+from voxweigh.long_arrays import pieces
 from voxweigh.speakers.variation import unit
 
 WINDOWS_A_GROUP = 5

@@ -8,9 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from voxweigh.arrays import Array
-from voxweigh.long_arrays import (
-    release,
-)
+from voxweigh.long_arrays import release
 from voxweigh.speakers.cepstra import observe_root_cepstra, root_cepstra
 from voxweigh.speakers.ivector import RELEVANCE, IvectorModel
 from voxweigh.speakers.network import Network

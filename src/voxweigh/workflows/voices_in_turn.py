@@ -6,9 +6,7 @@ docs/investigations.md gives the measurements that the thresholds come from.
 import numpy as np
 
 from voxweigh.arrays import Array
-from voxweigh.long_arrays import (
-    rows_at,
-)
+from voxweigh.long_arrays import rows_at
 from voxweigh.quality.analysis import Analysis
 from voxweigh.quality.conditions import conditions_of
 from voxweigh.quality.weights import learned_weights, select_frames

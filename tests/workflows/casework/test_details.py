@@ -19,6 +19,8 @@ def test_a_case_file_as_editors_save_it(tmp_path, encoding):
     ("text", "cause"),
     [
         ("language: Dutch", "is not TOML"),
+        pytest.param("notes = " + "[" * 5000, "is not TOML", id="deep"),
+        pytest.param("reference = " + "9" * 5000, "is not TOML", id="endless number"),
         ('langauge = "Dutch"', "unknown field `langauge`; the fields are"),
         ("[verbal_scale]\nweak = 0.5", "rising LRs of 1 or more"),
     ],

@@ -9,11 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from voxweigh.dsp.fbank import BAND_CENTRES_HZ
 from voxweigh.dsp.frames import WIDE_RATE
-from voxweigh.long_arrays import (
-    joined,
-    rows_at,
-    stretches,
-)
+from voxweigh.long_arrays import joined, rows_at, stretches
 from voxweigh.quality.analysis import Analysis
 
 POOLED_FRAMES = 5

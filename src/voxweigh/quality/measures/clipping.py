@@ -3,10 +3,7 @@
 import numpy as np
 
 from voxweigh.arrays import Array
-from voxweigh.long_arrays import (
-    extremes,
-    pieces,
-)
+from voxweigh.long_arrays import extremes, pieces
 from voxweigh.quality.analysis import Analysis
 
 PLATEAU = 0.99

@@ -7,9 +7,7 @@ import numpy as np
 from voxweigh.arrays import Array
 from voxweigh.dsp.frames import runs
 from voxweigh.dsp.spectra import decibels
-from voxweigh.long_arrays import (
-    piecewise,
-)
+from voxweigh.long_arrays import piecewise
 from voxweigh.quality.analysis import Analysis
 
 STEP_SECONDS = 0.004

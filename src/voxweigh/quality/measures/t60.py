@@ -7,9 +7,7 @@ from voxweigh.arrays import Array
 from voxweigh.dsp.fbank import BAND_CENTRES_HZ
 from voxweigh.dsp.frames import HOP_SECONDS
 from voxweigh.dsp.spectra import decibels
-from voxweigh.long_arrays import (
-    piecewise,
-)
+from voxweigh.long_arrays import piecewise
 from voxweigh.quality.analysis import Analysis
 
 BAND_EDGES_HZ = (200, 500, 900, 1500, 2400, 3700)

@@ -6,9 +6,7 @@ from scipy import fft
 from voxweigh.arrays import Array
 from voxweigh.dsp.frames import NARROW_RATE
 from voxweigh.dsp.spectra import decibels
-from voxweigh.long_arrays import (
-    release,
-)
+from voxweigh.long_arrays import release
 from voxweigh.quality.analysis import Analysis
 
 WINDOW_SAMPLES = NARROW_RATE // 2

@@ -11,9 +11,7 @@ from scipy import special
 
 from voxweigh.arrays import Array
 from voxweigh.dsp.frames import HOP_SECONDS
-from voxweigh.long_arrays import (
-    pieces,
-)
+from voxweigh.long_arrays import pieces
 from voxweigh.quality.analysis import Analysis
 
 GAMMA_SHAPE = 0.4

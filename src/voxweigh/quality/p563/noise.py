@@ -5,9 +5,7 @@ import numpy as np
 from voxweigh.arrays import Array
 from voxweigh.dsp.fbank import BAND_CENTRES_HZ
 from voxweigh.dsp.spectra import decibels
-from voxweigh.long_arrays import (
-    piecewise,
-)
+from voxweigh.long_arrays import piecewise
 from voxweigh.quality.measures.hd import hd
 from voxweigh.quality.measures.snr import speech_to_noise_db
 from voxweigh.quality.p563.preprocessing import Passage

@@ -11,9 +11,7 @@ from voxweigh.arrays import Array
 from voxweigh.dsp.block import Block
 from voxweigh.dsp.frames import FRAMES_PER_SECOND, HOP_SECONDS, NARROW_RATE
 from voxweigh.dsp.spectra import FRAME_LENGTH, bins
-from voxweigh.long_arrays import (
-    release,
-)
+from voxweigh.long_arrays import release
 from voxweigh.quality.analysis import PAUSE_FRAMES, Analysis
 from voxweigh.quality.measures.dropouts import envelope
 

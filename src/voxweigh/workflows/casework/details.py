@@ -36,17 +36,18 @@ def read_details(given: PathLike | CaseDetails) -> CaseDetails:
     if isinstance(given, CaseDetails):
         return given
     with open_text(Path(given), max_megabytes=1) as file, located(given):
+        text = file.read()
         try:
-            written = tomllib.loads(file.read())
             fields = {
                 name.lower().replace("-", "_"): v if isinstance(v, dict | list) else str(v)
-                for name, v in written.items()
+                for name, v in tomllib.loads(text).items()
             }
-            details = msgspec.convert(fields, CaseDetails)
-        except tomllib.TOMLDecodeError as error:
+        except (ValueError, RecursionError) as error:
             raise InputError(
                 f'is not TOML ({error}); write lines like language = "Dutch"'
             ) from error
+        try:
+            details = msgspec.convert(fields, CaseDetails)
         except msgspec.ValidationError as error:
             known = listing(CaseDetails.__struct_fields__)
             raise InputError(f"{error}; the fields are {known}") from error

@@ -57,7 +57,7 @@ def open_gallery(path: PathLike, *, create: bool = False) -> Iterator[Database]:
         raise InputError(f"{path}: cannot be opened ({error.strerror}); check access") from error
     try:
         with closing(
-            sqlite3.connect(address, LOCK_PATIENCE_SECONDS, isolation_level=None, uri=True)
+            sqlite3.connect(address, timeout=LOCK_PATIENCE_SECONDS, isolation_level=None, uri=True)
         ) as database:
             for setting in ("foreign_keys = ON", "secure_delete = ON", f"page_size = {PAGE_BYTES}"):
                 database.execute(f"PRAGMA {setting}")
