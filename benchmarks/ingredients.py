@@ -31,7 +31,7 @@ from voxweigh.workflows.training.copies import background_copies, calibration_co
 from voxweigh.workflows.training.corpus import split_corpus
 from voxweigh.workflows.training.materials import gather_materials
 from voxweigh.workflows.training.settings import Settings
-from voxweigh.workflows.weighing import traits_of
+from voxweigh.workflows.traits import traits_of
 
 HOLD_OUT = 17
 
@@ -61,8 +61,8 @@ def cosine_scores(self, questioned, known):
     return questioned @ known.T
 
 
-def cosine_voice(self, embedding, telephone_share, *traits):
-    return backend.Voice(unit(embedding), self.damage @ (unit(embedding) - self.mean), *traits)
+def cosine_voice(self, embedding, telephone_share):
+    return backend.Voice(unit(embedding), self.damage @ (unit(embedding) - self.mean))
 
 
 def without_trait(name):

@@ -14,7 +14,7 @@ import subprocess
 import sys
 import time
 from functools import cache
-from itertools import product
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -56,7 +56,7 @@ CONDITIONS = {
         f"{INTERVIEW}; {LINE} gsm; codec g711-alaw",
     ),
 }
-ROW = "| {} | {} | {:.3f} | {:.3f} | {:.3f} ({:.3f} to {:.3f}) | {:.1f} | {:.2f} | {:.2f} |"
+ROW = "| {} | {} / {} | {:.3f} | {:.3f} | {:.3f} ({:.3f} to {:.3f}) | {} | {} |"
 OVERRIDE = "A mock case, made from one speaker."
 CASE_FILE = """reference = "Mock case"
 language = "English"
@@ -86,49 +86,57 @@ def materials(data):
 
 
 def cases(data, work, options):
-    """One whole comparison for each condition derives its chains, and validates a method.
+    """Each questioned recording has a whole comparison of its own, on the population of its sex.
 
-    That method then weighs every pair of test recordings in the condition, as `compare` would
-    with those chains given. The cases have the true noise, room and codecs; the population
-    has no more than the codecs, and those only when they are declared.
+    That method then weighs it against every known recording of the sex, as `compare` would with
+    the known side's chain given. The cases have the true noise, room and codecs; the population
+    has no more than the codecs, which every second case declares.
     """
     system, speakers = load_system(options.system), sessions_of(data, "test")
-    manifest, entries = (
-        data / "speech/calibration/manifest.csv",
-        tuple(e for own in speakers for e in own),
-    )
+    entries = tuple(entry for own in speakers for entry in own)
     speaker, sex = np.array([(entry.speaker, entry.columns["sex"]) for entry in entries]).T
-    first, second = np.nonzero(np.equal.outer(sex, sex) & ~np.eye(len(entries), dtype=bool))
-    same, rows = speaker[first] == speaker[second], {"unknown": [], "declared": []}
-    print(f"{same.sum()} same-speaker and {(~same).sum()} different-speaker cases a condition")
-    print("| Condition | Codecs | Cllr | Bundled | Reported | Withheld % | Over 100, % | Bundled |")
-    for (number, (name, texts)), codecs in product(enumerate(CONDITIONS.items()), rows):
+    firsts = iter(np.random.default_rng(0).permutation(np.unique(speaker, return_index=True)[1]))
+    found = {name: [] for name in CONDITIONS}
+    print("| Condition | Same / different | Cllr | Bundled | Reported | Withheld | Over 100 |")
+    for name, texts in CONDITIONS.items():
         chains = [read_chain(text.format_map(materials(data))) for text in texts]
-        histories = {
-            f"{side}_codecs": history(chain) if codecs == "declared" else None
-            for side, chain in zip(SIDES, chains, strict=True)
-        }
-        places = 4 + 24 * number, 1
-        # As arrays, so that no file tells the codecs.
-        examples = [mock(entries, *pair).samples for pair in zip(chains, places, strict=True)]
-        result = compare(
-            *examples,
-            system=system,
-            sample_rate=WIDE_RATE,
-            population=Population(manifest, cache=work / "cache", **histories),
-            override=OVERRIDE,
-        )
-        method, figures = result.validation.method, result.validation.figures
-        tables = weigh(system, method, [hear(system, entries, chain) for chain in chains])
-        given = np.nan if result.log10_lr is None else result.log10_lr
-        assert np.isclose(tables[0][places], given, atol=0.02, equal_nan=True), "not as `compare`"
-        withheld = 100 * np.isnan(tables[0][first, second]).mean()
-        values = np.nan_to_num(tables[:, first, second])
-        costs, strong = [cllr(each, same) for each in values], (values[:, ~same] > 2).mean(axis=1)
-        rows[codecs].append([*costs, figures.cllr, *figures.cllr_interval, withheld, *100 * strong])
-        print(ROW.format(name, codecs, *rows[codecs][-1]), flush=True)
-    for codecs, own in rows.items():
-        print(ROW.format("mean", codecs, *np.mean(own, axis=0)))
+        known = hear(system, entries, chains[1])
+        for turn, place in enumerate(islice(firsts, options.questioned)):
+            others = np.flatnonzero((sex == sex[place]) & (np.arange(len(sex)) != place))
+            codecs = {
+                f"{side}_codecs": history(chain) if turn % 2 or side == "known" else None
+                for side, chain in zip(SIDES, chains, strict=True)
+            }
+            manifest, where = data / "speech/calibration/manifest.csv", {"sex": str(sex[place])}
+            pair = mock(entries, chains[0], place), mock(entries, chains[1], others[-1])
+            result = compare(
+                *(each.samples for each in pair),  # As arrays, so that no file tells the codecs.
+                system=system,
+                sample_rate=WIDE_RATE,
+                population=Population(manifest, where, cache=work / "cache", **codecs),
+                override=OVERRIDE,
+            )
+            if not result.validation:
+                print(f"{name}: declined before any score:", *result.reasons, file=sys.stderr)
+                continue
+            sides = [examine(Analysis(pair[0]), system.listener)], [known[k] for k in others]
+            values = weigh(system, result.validation.method, sides)[:, 0]
+            given = np.nan if result.log10_lr is None else result.log10_lr
+            assert np.isclose(values[0, -1], given, atol=0.02, equal_nan=True), "not as `compare`"
+            figures = result.validation.figures
+            reported = figures.cllr, *figures.cllr_interval
+            found[name].append((values, speaker[others] == speaker[place], reported))
+        print_row(name, found[name])
+    print_row("all", [each for own in found.values() for each in own])
+
+
+def print_row(name, found):
+    values, same, reported = zip(*found, strict=True)
+    values, same = np.hstack(values), np.concatenate(same)
+    costs = [cllr(each, same) for each in np.nan_to_num(values)]
+    counts = np.isnan(values[0]).sum(), (values[0, ~same] > 2).sum()
+    cells = same.sum(), (~same).sum(), *costs, *np.mean(reported, axis=0), *counts
+    print(ROW.format(name, *cells), flush=True)
 
 
 def history(chain):
@@ -271,6 +279,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--system", default="neural")
+    parser.add_argument("--questioned", type=int, default=6, help="of each condition; at most 8")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     parts[options.part](options.data.absolute(), options.work.absolute(), options)

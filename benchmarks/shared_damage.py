@@ -3,8 +3,9 @@
     shared_damage.py DATA OUT [--split test]
 
 Each session gives a known recording (20 s) and a questioned one (12 s) in each condition.
-Conditions named unseen_... use kinds of damage that no training scene has. Those named harsh_...
-are written here apart from the simulator, which has milder relatives of them.
+Conditions named harsh_... are written here apart from the simulator, which has relatives of them.
+Those named unseen_... use kinds of damage that no training scene has, and the blind_... ones were
+besides not tried until the systems were final.
 """
 
 import argparse
@@ -29,6 +30,8 @@ from voxweigh.workflows.training.copies import grouped, sex_of
 UNSEEN_CODECS = {
     "g723.1": codecs.CodecFormat("g723_1", "g723_1", 8000, (6300,)),
     "nellymoser": codecs.CodecFormat("nellymoser", "flv", 8000, (16_000,)),
+    "adpcm": codecs.CodecFormat("adpcm_ima_wav", "wav", 8000, (32_000,)),
+    "realaudio": codecs.CodecFormat("real_144", "rm", 8000, (8000,)),
     "wma": codecs.CodecFormat("wmav2", "asf", 16_000, (24_000,)),
 }
 
@@ -95,6 +98,40 @@ class Loudspeaker:
         return (sound + 0.15 * abs(sound)).astype(np.float32)
 
 
+class Stretch:
+    """Sped up by a sixth at the same pitch, by leaving out stretches, as a message player does."""
+
+    def apply(self, samples, chance):
+        grains = np.lib.stride_tricks.sliding_window_view(samples, 640)[::373] * np.hanning(640)
+        return (grains[1:, :320] + grains[:-1, 320:]).ravel().astype(np.float32)
+
+
+class Concealment:
+    """Of every five packets, one is lost on average and replaced by the one before it."""
+
+    def apply(self, samples, chance):
+        packets = samples[: len(samples) // 320 * 320].reshape(-1, 320)
+        arrived = np.arange(len(packets)) * (chance.random(len(packets)) > 0.2)
+        return packets[np.maximum.accumulate(arrived)].ravel()
+
+
+class SlopeOverload:
+    """A delta modulator, as in a headset or an intercom, that cannot follow steep slopes."""
+
+    def apply(self, samples, chance):
+        slopes = np.diff(samples, prepend=0)
+        limited = slopes.clip(-0.5 * slopes.std(), 0.5 * slopes.std())
+        return signal.lfilter([1], [1, -0.97], limited).astype(np.float32)
+
+
+class Buzz:
+    """A mobile phone's interference: pulses 217 times a second, 15 dB under the speech."""
+
+    def apply(self, samples, chance):
+        pulses = (np.arange(len(samples)) * 217 / WIDE_RATE % 1 < 1 / 8) - 1 / 8
+        return (samples + 0.18 * samples.std() * pulses / pulses.std()).astype(np.float32)
+
+
 def conditions(data, split):
     def materials(kind):
         folder = data / kind / ("test" if split == "test" else "train")
@@ -120,12 +157,17 @@ def conditions(data, split):
         "harsh_echoes": (Echoes(),),
         "harsh_pitch": (Speed(1.25),),
         "harsh_pocket": (Pocket(),),
+        "harsh_tandem": (line, Codec("amr-nb"), Codec("gsm"), Codec("wma")),
+        "harsh_holes": (Holes(),),
+        "harsh_loudspeaker": (Loudspeaker(),),
         "unseen_g723": (line, Codec("g723.1")),
         "unseen_nellymoser": (noise("office", 20), Codec("nellymoser")),
-        "unseen_tandem": (line, Codec("amr-nb"), Codec("gsm"), Codec("wma")),
         "unseen_flutter": (Flutter(),),
-        "unseen_holes": (Holes(),),
-        "unseen_loudspeaker": (Loudspeaker(),),
+        "blind_stretch": (Stretch(),),
+        "blind_concealment": (line, Codec("g711-alaw"), Concealment()),
+        "blind_overload": (SlopeOverload(),),
+        "blind_buzz": (Buzz(), Codec("adpcm")),
+        "blind_realaudio": (line, Codec("realaudio")),
     }
 
 

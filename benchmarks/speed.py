@@ -26,6 +26,7 @@ from voxweigh.dsp.block import LPC_ORDER
 from voxweigh.dsp.frames import FRAMES_PER_SECOND, NARROW_RATE, WIDE_RATE, resample
 from voxweigh.dsp.gmm import Mixture
 from voxweigh.quality.analysis import Analysis
+from voxweigh.quality.measures.framewise import frame_measures
 from voxweigh.speakers.ubm import em_round
 from voxweigh.workflows.parallel import run_jobs
 
@@ -95,12 +96,15 @@ def assess_rows(args):
 
     loaded = [voxweigh.load(path) for path in recordings(args.bench, "questioned")[:ASSESSED_FILES]]
     narrow = [resample(each.samples, each.sample_rate, NARROW_RATE) for each in loaded]
-    own, peer = (
-        lambda job=job, items=items: list(run_jobs(job, items, "Timing", workers=1))
-        for job, items in ((voxweigh.assess, loaded), (librosa_set, narrow))
-    )
+
+    def on_one_core(job, items):
+        return lambda: list(run_jobs(job, items, "Timing", workers=1))
+
+    peer, against = on_one_core(librosa_set, narrow), "librosa's four functions"
     work = f"`assess` of {ASSESSED_FILES} decoded files, one core"
-    yield work, "librosa's `lpc`, `mfcc`, `yin`, `autocorrelate`", *in_turns(own, peer, 5)
+    yield work, against, *in_turns(on_one_core(voxweigh.assess, loaded), peer, 5)
+    own = on_one_core(frame_measures, list(map(Analysis, loaded)))
+    yield "Of that, the papers' frame measures", against, *in_turns(own, peer, 5)
 
 
 def ubm_rows(args):

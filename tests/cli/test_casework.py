@@ -21,6 +21,7 @@ from voxweigh.workflows import compare as comparing
 from voxweigh.workflows.casework import held_out, validate, versions
 from voxweigh.workflows.casework.degrade import degrade
 from voxweigh.workflows.casework.population import Population
+from voxweigh.workflows.casework.record import read_case
 from voxweigh.workflows.casework.replay import replay
 from voxweigh.workflows.evaluate import evaluate
 from voxweigh.workflows.listener import Listener
@@ -150,6 +151,13 @@ def test_a_second_comparison_reuses_the_work_whatever_the_order_of_rows(
     again = compare(lab, cache, write_manifest(tmp_path / "reversed.csv", rows[::-1]))
     assert again.log10_lr == case.comparison.log10_lr
     assert len(heard) <= 4  # The case's two recordings, to assess and to compare.
+
+
+@pytest.mark.parametrize("text", ["{", "[" * 100_000, '{"format": ' + "9" * 5000 + "}"], ids=len)
+def test_a_damaged_case_record_is_named(tmp_path, text):
+    (tmp_path / "case.json").write_text(text)
+    with pytest.raises(InputError, match=r"case\.json: is damaged"):
+        read_case(tmp_path / "case.json")
 
 
 def test_what_is_cached_is_private_and_never_changes_a_result(

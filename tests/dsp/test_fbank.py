@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from voxweigh.audio.loading import load
 from voxweigh.dsp.fbank import fbank
-from voxweigh.dsp.frames import frame_blocks, frame_count, runs
+from voxweigh.dsp.frames import frame_blocks, frame_count, frame_power, runs
 from voxweigh.dsp.mfcc import deltas, mfcc
 
 
@@ -37,6 +37,13 @@ def test_frames_of_every_length_share_their_centres(length):
     ramp = np.arange(30_000, dtype=np.float32)
     frames = np.concatenate(list(frame_blocks(ramp, 8000, length, frame_count(len(ramp), 8000))))
     np.testing.assert_array_equal(frames[:, length // 2], 100 + 80 * np.arange(373))
+
+
+@given(st.integers(0, 3000), st.sampled_from([0, 0.5]))
+def test_frame_power_is_each_frame_s_variance(length, offset):
+    samples = (np.random.default_rng(length).normal(0, 1e-3, length) + offset).astype(np.float32)
+    expected = [samples[t : t + 400].astype(float).var() for t in range(0, length - 399, 160)]
+    np.testing.assert_allclose(frame_power(samples, 16_000), expected, rtol=1e-3)
 
 
 def test_runs():

@@ -8,7 +8,7 @@ from scipy import signal
 from voxweigh.audio.loading import load
 from voxweigh.simulate import steps
 from voxweigh.simulate.codecs import CODECS
-from voxweigh.simulate.scenes import Materials, random_scene, strange_step, with_device
+from voxweigh.simulate.scenes import Materials, random_scene, strange_scene, with_device
 from voxweigh.simulate.steps import Chain, degrade
 from voxweigh.simulate.synthetic_noise import SYNTHETIC_NOISES
 
@@ -99,6 +99,23 @@ def test_overdrive_adds_odd_harmonics_only():
     assert found[1500] > found[500] / 10 > 100 * found[1000]
 
 
+def test_a_rattle_adds_the_even_harmonics_of_a_rectified_tone():
+    found = amplitudes(after(steps.Rattle(0.3), tone(100)))
+    assert found[[100, 200, 300]] == pytest.approx([0.1, 0.04 / np.pi, 0], abs=1e-4)
+
+
+def test_a_gate_silences_what_is_under_its_threshold_and_nothing_else():
+    samples = np.concatenate([tone(500), tone(500) / 2, tone(500) / 10])
+    gated = after(steps.Gate(-12), samples)
+    assert gated[:31_500] == pytest.approx(samples[:31_500], abs=1e-7)
+    assert not gated[32_500:].any()
+
+
+def test_thinning_drops_the_weaker_of_two_tones():
+    found = amplitudes(after(steps.Thinning(3 / 257), tone(1000) + tone(3000) / 10))
+    assert found[[1000, 3000]] == pytest.approx([0.1, 0], abs=1e-3)
+
+
 def test_quantisation_follows_the_rule_of_6_db_a_bit():
     error = after(steps.Quantisation(8), tone(997)) - tone(997)
     assert power_db(tone(997)) - power_db(error) == pytest.approx(6.02 * 8 + 1.76, abs=0.3)
@@ -115,7 +132,8 @@ def test_suppression_takes_steady_noise_to_its_floor_and_spares_a_passing_tone()
 def test_devices_and_strange_steps_leave_short_silence_finite(seed, length):
     rng = np.random.default_rng(seed)
     silence = load(np.zeros(length, np.float32), sample_rate=16_000)
-    assert not degrade(silence, (strange_step(rng), *with_device((), rng))).samples.any()
+    chain = *strange_scene(Materials(), rng), *with_device((), rng)
+    assert np.isfinite(degrade(silence, chain).samples).all()
 
 
 @given(st.integers(0, 2**31))

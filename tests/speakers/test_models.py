@@ -11,7 +11,7 @@ from voxweigh.speakers.backend import fit_backend
 from voxweigh.speakers.kinds import KINDS
 from voxweigh.speakers.protocol import Background, Observations, Voice, pooled_voice, trial_scores
 from voxweigh.speakers.storage import load_model, save_model
-from voxweigh.speakers.ubm import evidence_of
+from voxweigh.speakers.ubm import evidence_of, whole_and_halves
 from voxweigh.speakers.variation import principal_axes, unit
 
 
@@ -45,6 +45,16 @@ def test_the_raw_gmm_score_is_the_weighted_mean_of_frame_log_likelihood_ratios()
     ours, _ = gmm.roles(evidence_of(ubm, observed(questioned, weights)))
     _, theirs = gmm.roles(evidence_of(ubm, observed(known, known_weights)))
     assert ours @ theirs == pytest.approx(np.average(speaker - world, weights=weights), rel=1e-3)
+
+
+def test_the_halves_share_the_weight_equally_and_add_up_to_the_whole():
+    rng = np.random.default_rng(0)
+    ubm = Mixture(np.full(4, 0.25), np.eye(4), np.ones((4, 4)))
+    speech = observed(rng.normal(size=(300, 4)), np.linspace(0.1, 1, 300))
+    whole, first, second = whole_and_halves(ubm, speech)
+    assert first.counts.sum() == pytest.approx(second.counts.sum(), abs=2)
+    for found, expected in zip(whole, evidence_of(ubm, speech), strict=True):
+        assert found == pytest.approx(expected, abs=1e-3)
 
 
 def toy_voices(count, seed):
@@ -83,7 +93,7 @@ def test_plda_terms_give_the_two_covariance_likelihood_ratio():
     gaps = []
     for pair in embeddings[:10].reshape(5, 2, 12):
         points = unit((unit(pair) - backend.mean) @ backend.lda) @ backend.plda
-        first, second = (backend.voice(each, 0, 0, 0).vector for each in pair)
+        first, second = (backend.voice(each, 0).vector for each in pair)
         score = first[:12] @ second[:12] + first[12] + second[12]
         gaps.append(same.logpdf(points.ravel()) - different.logpdf(points.ravel()) - score)
     assert np.ptp(gaps) < 1e-6

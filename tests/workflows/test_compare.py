@@ -1,9 +1,13 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 import soundfile
 from scipy import signal
 
 import voxweigh
+from voxweigh.audio.manifests import read_speech
+from voxweigh.audio.tables import write_table
 from voxweigh.simulate.steps import Band, Clipping, Codec, Noise, degrade
 
 
@@ -118,6 +122,30 @@ def test_one_radio_channel_under_two_voices_is_no_evidence(system, known, other_
     radio = (Noise(("white",), 20), Band(450, 2400, 6), Clipping(0.3), Band(400, 2600, 4))
     sides = (degrade(voxweigh.load(each, ranges="0-8"), radio) for each in (other_voice, known))
     assert voxweigh.compare(*sides, system=system).log10_lr < np.log10(4)
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        "band 300 3400; codec gsm; clipping 0.05",
+        "band 300 3400; codec amr-nb; codec mp3 16000",
+        "gate",
+    ],
+)
+def test_damage_that_no_model_learned_does_not_make_strangers_alike(
+    system, chain, shared, tmp_path
+):
+    entries = read_speech(shared / "data/speech/calibration/manifest.csv")
+    men = {each.speaker: each.item for each in entries if each.columns["sex"] == "M"}
+    for name, item in list(men.items())[:7]:
+        voxweigh.degrade(voxweigh.load(item, ranges="0-12"), chain, out=tmp_path / f"{name}.wav")
+    pairs = combinations(sorted(tmp_path.glob("*.wav")), 2)
+    write_table(
+        tmp_path / "trials.csv", ("questioned", "known"), [(a.name, b.name) for a, b in pairs]
+    )
+    log10_lrs = np.nan_to_num(voxweigh.score(tmp_path / "trials.csv", system=system).log10_lr)
+    assert len(log10_lrs) == 21
+    assert (log10_lrs >= 1).sum() <= 1
 
 
 def test_the_same_strange_damage_on_both_sides_is_declined(system, known, other_voice):

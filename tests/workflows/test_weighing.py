@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from voxweigh.workflows.system import load_system
+from voxweigh.workflows.traits import COLUMN, TRAITS
 from voxweigh.workflows.validation import cross_validate
-from voxweigh.workflows.weighing import TRAITS, LabelledTrials, fit_weigher
+from voxweigh.workflows.weighing import LabelledTrials, fit_weigher
 
-COLUMN = {name: number for number, name in enumerate(TRAITS)}
 ORDINARY = np.array([2.0, *np.zeros(len(TRAITS))])
 
 
@@ -46,7 +46,7 @@ def test_copies_of_a_pair_of_sessions_do_not_widen_the_bounds():
 
 def test_damage_in_common_is_discounted(weigher):
     damaged = np.append(ORDINARY[:-1], 1.0)[None]
-    assert weigh(weigher, 4.5) > 2
+    assert weigh(weigher, 4.5, self_score=-1) > 2
     assert weigher.log10_lrs(np.array([4.5]), damaged, damaged)[0] < -1
 
 
@@ -61,6 +61,25 @@ def test_strange_trials_teach_caution_without_widening_the_range(weigher):
     before, after = (each.log10_lrs(np.array([4.0]), novel, novel)[0] for each in (weigher, wary))
     assert wary.ranges.highs == pytest.approx(weigher.ranges.highs, abs=0.1)
     assert after < before - 1
+
+
+def test_only_support_is_weakened_and_only_if_both_self_scores_are_high(weigher):
+    plain, striking = np.tile(ORDINARY, (2, 1, 1))
+    plain[0, COLUMN["self_score"]], striking[0, COLUMN["self_score"]] = -0.5, 2
+
+    def both_ways(questioned, known):
+        return [weigher.log10_lrs(np.array([s]), questioned, known)[0] for s in (-30.0, 30.0)]
+
+    low, high = weigher.bounds
+    assert both_ways(plain, striking) == both_ways(striking, plain) == [low, high]
+    assert both_ways(striking, striking) == pytest.approx([low, high / 10], abs=1e-3)
+
+
+def test_a_kind_without_self_scores_loses_no_credit():
+    trials = toy_trials()
+    trials.questioned[:, COLUMN["self_score"]] = trials.known[:, COLUMN["self_score"]] = 0
+    weigher = fit_weigher(trials, quality_aware=True)
+    assert weigh(weigher, 30) == weigher.bounds[1]
 
 
 def test_an_unbounded_weigher_keeps_the_order_of_extreme_scores(weigher):

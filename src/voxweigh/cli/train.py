@@ -42,7 +42,7 @@ def train(
     copies: Annotated[
         int, Option(metavar="N", help="Degraded copies of each background voice.")
     ] = 12,
-    scenes: Annotated[int, Option(metavar="N", help="Simulated conditions to calibrate in.")] = 400,
+    scenes: Annotated[int, Option(metavar="N", help="Simulated conditions to calibrate in.")] = 540,
     population: Annotated[
         str | None, Option(help="Who the speakers are, for results to quote.")
     ] = None,

@@ -39,7 +39,7 @@ def _block_fbank(frames: Array) -> Array:
     # The window is zero at the first sample, so that one needs no pre-emphasis of its own.
     emphasised = padded[:, 1:FRAME_LENGTH]
     np.subtract(frames[:, 1:], PREEMPHASIS * frames[:, :-1], out=emphasised)
-    emphasised -= (1 - PREEMPHASIS) * frames.mean(axis=1, keepdims=True)
+    emphasised -= (1 - PREEMPHASIS) / FRAME_LENGTH * np.einsum("ij->i", frames)[:, None]
     emphasised *= _WINDOW[1:]
     power = np.square(np.abs(fft.rfft(padded)))
     return np.asarray(np.log(np.maximum(power @ _FILTERS, POWER_FLOOR)))

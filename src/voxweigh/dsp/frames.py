@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from voxweigh.arrays import Array
 from voxweigh.audio.resampling import resample as resample
-from voxweigh.long_arrays import release
+from voxweigh.long_arrays import piecewise, release
 
 WIDE_RATE = 16_000
 NARROW_RATE = 8_000
@@ -46,9 +46,21 @@ def frame_blocks(samples: Array, rate: int, length: int, count: int) -> Iterator
 
 def frame_power(samples: Array, rate: int) -> Array:
     """Mean square of each 25 ms frame about its own mean, shape (frames,)."""
-    count = frame_count(len(samples), rate)
-    blocks = frame_blocks(samples, rate, round(FRAME_SECONDS * rate), count)
-    return np.concatenate([np.zeros(0, np.float32), *(block.var(axis=1) for block in blocks)])
+    if not frame_count(len(samples), rate):
+        return np.zeros(0, np.float32)
+    # Frames overlap, so each 5 ms cell is summed once: a frame is five cells, and a hop two.
+    size = rate // FRAMES_PER_SECOND // 2
+    cells = samples[: len(samples) // size * size].reshape(-1, size)
+    means, variances = piecewise(_moments, cells).T
+    fives = [slice(first, len(cells) - 4 + first, 2) for first in range(5)]
+    within = np.mean([variances[rows] for rows in fives], axis=0)
+    return np.asarray(within + np.var([means[rows] for rows in fives], axis=0))
+
+
+def _moments(cells: Array) -> Array:
+    means = np.einsum("ij->i", cells) / cells.shape[1]
+    centred = cells - means[:, None]
+    return np.column_stack([means, np.einsum("ij,ij->i", centred, centred) / cells.shape[1]])
 
 
 def runs(flags: Array) -> Array:

@@ -52,7 +52,7 @@ def conditions_of(analysis: Analysis) -> Conditions:
         return Conditions(net_speech_seconds)
     tracks = [estimates.speech, estimates.clarity, estimates.overlap, estimates.reverberance]
     certainty, clarity, overlap, reverberance = np.average(tracks, 1, weights).tolist()
-    band_hz = bandwidth_hz(analysis) or 0.0
+    band_hz = analysis.once(bandwidth_hz) or 0.0
     levels_db = 10 / np.log(10) * weighted_sum(weights, analysis.fbank) / weights.sum()
     top_db = levels_db[_TOP].mean() - levels_db[_MIDDLE].mean()
     return Conditions(
@@ -62,7 +62,7 @@ def conditions_of(analysis: Analysis) -> Conditions:
         clarity,
         overlap,
         reverberance,
-        snr_db(analysis) or 0.0,
+        analysis.once(snr_db) or 0.0,
         band_hz,
         float(band_hz < TELEPHONE_BAND_HZ and top_db < EMPTY_TOP_DB),
         oddness(analysis.fbank, weights),

@@ -30,5 +30,6 @@ def imaging(wide: Array) -> float:
     loud = np.flatnonzero((levels >= np.percentile(levels, LOUD_PERCENTILE)) & (levels > 0))
     power = np.square(np.diff(rows_at(blocks, loud[:: 1 + len(loud) // MOST_BLOCKS])))
     spectra = np.abs(fft.rfft(power, BLOCK))
-    depths = np.median(spectra / (spectra[:, :1] + 1e-20), axis=0)
-    return float(depths[LOWEST_CLOCK_HZ * BLOCK // WIDE_RATE :].max())
+    depths = spectra[:, LOWEST_CLOCK_HZ * BLOCK // WIDE_RATE :] / (spectra[:, :1] + 1e-20)
+    ordered = np.sort(depths.T.copy())  # Several times as fast as `np.median`.
+    return float((ordered[:, len(depths) // 2] + ordered[:, (len(depths) - 1) // 2]).max() / 2)

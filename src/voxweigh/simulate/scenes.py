@@ -74,16 +74,32 @@ def with_device(scene: Chain, rng: Generator) -> Chain:
     return (*scene[:cut], *_pick(devices, rng), *scene[cut:])
 
 
-def strange_step(rng: Generator) -> Step:
-    """A stand-in for damage, or for a kind of voice, that nobody thought to simulate."""
-    sign = _pick((-1, 1), rng)
+def strange_scene(materials: Materials, rng: Generator) -> Chain:
+    """A stand-in for damage, or for a kind of voice, that nobody thought to simulate.
+
+    Most have no other damage, since strangeness misleads most in clear speech.
+    """
+    sign, kind = _pick((-1, 1), rng), rng.random()
+    clipping = steps.Clipping(10 ** rng.uniform(-1.6, -0.4))
+    if kind < 0.3:  # A call that was copied on its way to the laboratory.
+        copying: list[Step] = [
+            *[_codec(WIDEBAND_CODECS, rng)] * 2,
+            _codec(TELEPHONE_CODECS, rng),
+            random_noise(Materials(), rng, snr_db=rng.uniform(25, 45)),
+            clipping,
+        ]
+        return _line(rng), _codec(TELEPHONE_CODECS, rng), *_some(copying, rng)
     options: list[Step] = [
         *[steps.Speed(round(2 ** (sign * rng.uniform(0.15, 0.4)), 2))] * 3,
         steps.Mistuning(sign * rng.uniform(20, 200)),
         steps.Tremolo(10 ** rng.uniform(0.8, 2.3), rng.uniform(0.5, 1)),
         steps.Quantisation(int(rng.integers(4, 7))),
+        steps.Thinning(rng.uniform(0.08, 0.3)),
+        steps.Gate(rng.uniform(-18, -6)),
+        steps.Rattle(rng.uniform(0.1, 0.7)),
+        clipping,
     ]
-    return _pick(options, rng)
+    return _pick(options, rng), *(random_scene(materials, rng) if kind > 0.8 else ())
 
 
 def random_noise(materials: Materials, rng: Generator, *, snr_db: float, share: float = 1) -> Noise:
@@ -115,9 +131,7 @@ def _transmission(rng: Generator) -> list[Step]:
     chain: list[Step] = []
     channel = rng.random()
     if channel < 0.32:
-        chain.append(
-            steps.Band(rng.uniform(150, 380), rng.uniform(3100, 3700), int(rng.integers(3, 7)))
-        )
+        chain.append(_line(rng))
     elif channel > 0.93:
         chain.append(
             steps.Band(rng.uniform(50, 400), rng.uniform(2500, 6000), int(rng.integers(4, 12)))
@@ -125,11 +139,23 @@ def _transmission(rng: Generator) -> list[Step]:
     if rng.random() < 0.07:
         chain.append(steps.Clipping(10 ** rng.uniform(-2.5, -0.6)))
     if channel < 0.5:
-        name = _pick(TELEPHONE_CODECS if channel < 0.38 else WIDEBAND_CODECS, rng)
-        chain.append(steps.Codec(name, _pick(CODECS[name].bit_rates, rng)))
+        chain.append(_codec(TELEPHONE_CODECS if channel < 0.38 else WIDEBAND_CODECS, rng))
         if rng.random() < 0.12:
             chain.append(steps.PacketLoss(rng.uniform(0.01, 0.15), int(rng.integers(1, 5))))
     return chain
+
+
+def _line(rng: Generator) -> Step:
+    return steps.Band(rng.uniform(150, 380), rng.uniform(3100, 3700), int(rng.integers(3, 7)))
+
+
+def _codec(names: Sequence[str], rng: Generator) -> Step:
+    name = _pick(names, rng)
+    return steps.Codec(name, _pick(CODECS[name].bit_rates, rng))
+
+
+def _some(options: Sequence[T], rng: Generator) -> list[T]:
+    return [_pick(options, rng) for _ in range(rng.integers(1, 3))]
 
 
 def _pick(options: Sequence[T], rng: Generator) -> T:

@@ -45,9 +45,7 @@ class Backend:
     spread_power: Array
     damage: Array
 
-    def voice(
-        self, embedding: Array, telephone_share: float, novelty: float, strain: float
-    ) -> Voice:
+    def voice(self, embedding: Array, telephone_share: float) -> Voice:
         """The vector is the PLDA point, its own term, the share, and each cohort's mean and sd."""
         centred = unit(embedding) - self.mean
         point = self.points(centred)
@@ -58,7 +56,7 @@ class Backend:
             nearest = scores[-min(NEAREST, max(2, len(scores) // 5)) :]
             moments += [nearest.mean(), nearest.std() ** self.spread_power.item()]
         vector = np.append(point, [own_term, telephone_share, *moments])
-        return Voice(vector, self.damage @ centred, novelty, strain)
+        return Voice(vector, self.damage @ centred)
 
     def scores(self, questioned: Array, known: Array) -> Array:
         """Each side is set against the cohort that has the other side's bandwidth."""

@@ -12,7 +12,7 @@ import numpy as np
 from voxweigh.arrays import Array
 from voxweigh.dsp.gmm import Mixture
 from voxweigh.speakers.protocol import Background, Mapper, Observations, Voice
-from voxweigh.speakers.ubm import Evidence, evidence_of, fit_ubm, supervector
+from voxweigh.speakers.ubm import Evidence, evidence_of, fit_ubm, supervector, whole_and_halves
 from voxweigh.speakers.variation import damage_axes, normalised
 
 COMPONENTS = 256
@@ -31,32 +31,39 @@ class GmmModel:
     damage: Array
 
     def voice(self, speech: Observations) -> Voice:
-        """The vector has two halves: as the questioned and as the known side.
-
-        Each ends with the mean and the deviation of its scores against the nearer half of the
-        cohort. Against all of it, voices from outside the population would look alike.
-        """
-        evidence = evidence_of(self.ubm, speech)
-        halves = []
-        for own, others in zip(roles(evidence), self._cohort_roles[::-1], strict=True):
-            scores = np.sort(others @ own)[len(others) // 2 :]
-            halves.append(np.append(own, [scores.mean(), scores.std()]))
-        damage = self.damage @ (supervector(self.ubm, evidence, RELEVANCE) - self.mean)
-        return Voice(np.concatenate(halves), damage, evidence.misalignment)
+        evidence = whole_and_halves(self.ubm, speech)
+        whole, first, second = self._vectors(evidence)[:, None]
+        damage = self.damage @ (supervector(self.ubm, evidence[0], RELEVANCE) - self.mean)
+        self_score = self.scores(first, second).item()
+        return Voice(whole[0], damage, evidence[0].misalignment, self_score=self_score)
 
     def scores(self, questioned: Array, known: Array) -> Array:
         ours, theirs = np.hsplit(questioned, 2)[0], np.hsplit(known, 2)[1]
         raw = ours[:, :-2] @ theirs[:, :-2].T
         return normalised(raw, ours[:, -2:].T[..., None], theirs[:, -2:].T[:, None])
 
+    def _vectors(self, evidence: list[Evidence]) -> Array:
+        """Each has two parts: as the questioned and as the known side.
+
+        A part ends with the mean and the deviation of its scores against the nearer half of the
+        cohort. Against all of it, voices from outside the population would look alike.
+        """
+        columns = []
+        for own, others in zip(_stacked_roles(evidence), self._cohort_roles[::-1], strict=True):
+            scores = np.sort(own @ others.T)[:, len(others) // 2 :]
+            columns += [own, scores.mean(axis=1), scores.std(axis=1)]
+        return np.column_stack(columns)
+
     @cached_property
     def _cohort_roles(self) -> list[Array]:
         offsets = self.cohort_offsets.reshape(*self.cohort_counts.shape, -1)
         deviations = offsets * (self.cohort_counts[..., None] + RELEVANCE)
-        members = (
-            roles(Evidence(*own, 0)) for own in zip(self.cohort_counts, deviations, strict=True)
-        )
-        return [np.array(role) for role in zip(*members, strict=True)]
+        members = zip(self.cohort_counts, deviations, strict=True)
+        return _stacked_roles([Evidence(*own, 0) for own in members])
+
+
+def _stacked_roles(evidence: list[Evidence]) -> list[Array]:
+    return [np.array(role) for role in zip(*map(roles, evidence), strict=True)]
 
 
 def roles(evidence: Evidence) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from voxweigh.arrays import Array
 from voxweigh.dsp.gmm import Mixture
 from voxweigh.speakers.backend import Backend, Recipe, fit_backend
 from voxweigh.speakers.protocol import Background, Mapper, Observations, Voice
-from voxweigh.speakers.ubm import evidence_of, fit_ubm, supervector
+from voxweigh.speakers.ubm import evidence_of, fit_ubm, supervector, whole_and_halves
 from voxweigh.speakers.variation import principal_axes
 
 COMPONENTS = 128
@@ -33,10 +33,15 @@ class IvectorModel:
     backend: Backend
 
     def voice(self, speech: Observations) -> Voice:
-        evidence = evidence_of(self.ubm, speech)
-        ivector = self.total_variability @ (supervector(self.ubm, evidence, RELEVANCE) - self.mean)
-        strain = -float(np.log(np.linalg.norm(ivector)))  # Little of it lies in the space.
-        return self.backend.voice(ivector, speech.telephone_share, evidence.misalignment, strain)
+        evidence = whole_and_halves(self.ubm, speech)
+        directions = np.array([supervector(self.ubm, each, RELEVANCE) for each in evidence])
+        ivectors = (directions - self.mean) @ self.total_variability.T
+        whole, *halves = (self.backend.voice(each, speech.telephone_share) for each in ivectors)
+        return whole._replace(
+            novelty=evidence[0].misalignment,
+            strain=-float(np.log(np.linalg.norm(ivectors[0]))),  # Little of it lies in the space.
+            self_score=self.scores(*(half.vector[None] for half in halves)).item(),
+        )
 
     def scores(self, questioned: Array, known: Array) -> Array:
         return self.backend.scores(questioned, known)

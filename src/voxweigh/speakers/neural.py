@@ -42,7 +42,8 @@ class NeuralModel:
         novelty = np.log(np.mean(np.square((embedding - self.backend.mean) @ self.whitening)))
         # The network gives long embeddings where it is out of its depth, and then they mislead.
         strain = np.log(np.linalg.norm(np.average(speech.features, 0, speech.seconds)))
-        return self.backend.voice(embedding, speech.telephone_share, float(novelty), float(strain))
+        voice = self.backend.voice(embedding, speech.telephone_share)
+        return voice._replace(novelty=float(novelty), strain=float(strain))
 
     def scores(self, questioned: Array, known: Array) -> Array:
         return self.backend.scores(questioned, known)

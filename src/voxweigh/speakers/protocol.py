@@ -66,10 +66,12 @@ class Voice(NamedTuple):
     """What `scores` needs; its layout is the model's own affair."""
     damage: Array
     """Where it lies along the directions in which damage moves a voice."""
-    novelty: float
+    novelty: float = 0.0
     """How unlike the training speech it is."""
     strain: float = 0.0
     """How badly the model fits it, as far as the length of its embedding shows."""
+    self_score: float = 0.0
+    """Of its first half against its second. Damage that the model takes for a voice raises it."""
 
 
 class SpeakerModel(Protocol):
@@ -93,8 +95,8 @@ def pooled_voice(model: SpeakerModel, recordings: Sequence[Observations]) -> Voi
     parts = list(map(Observations, *(np.split(column, cuts) for column in whole)))
     weights = [part.seconds.sum() for part in parts]
     columns = zip(*map(model.voice, parts), strict=True)
-    vector, damage, novelty, strain = (np.average(column, 0, weights) for column in columns)
-    return Voice(vector.astype(np.float32), damage, float(novelty), float(strain))
+    vector, damage, *figures = (np.average(column, 0, weights) for column in columns)
+    return Voice(vector.astype(np.float32), damage, *map(float, figures))
 
 
 def trial_scores(

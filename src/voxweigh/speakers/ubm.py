@@ -41,6 +41,17 @@ def evidence_of(ubm: Mixture, speech: Observations) -> Evidence:
     return Evidence(found.counts.astype(np.float32), deviations.astype(np.float32), misalignment)
 
 
+def whole_and_halves(ubm: Mixture, speech: Observations) -> list[Evidence]:
+    ends = np.cumsum(speech.seconds)
+    middle = np.searchsorted(ends, ends[-1] / 2).clip(1, len(ends) - 1)
+    parts = map(Observations, *(np.split(column, [middle]) for column in speech))
+    first, second = halves = [evidence_of(ubm, part) for part in parts]
+    sizes = [half.counts.sum() for half in halves]
+    misalignment = float(np.average([half.misalignment for half in halves], weights=sizes))
+    sums = first.counts + second.counts, first.deviations + second.deviations
+    return [Evidence(*sums, misalignment), *halves]
+
+
 def supervector(ubm: Mixture, evidence: Evidence, relevance: float) -> Array:
     """The direction in which adaptation moves all the means. Its length would follow duration."""
     scaled = evidence.offsets(relevance) * np.sqrt(ubm.weights)[:, None]

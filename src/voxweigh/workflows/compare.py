@@ -19,7 +19,7 @@ from voxweigh.workflows.casework.population import Population, as_population
 from voxweigh.workflows.parallel import run_jobs
 from voxweigh.workflows.sides import SAME_AUDIO, Examined, examine, same_audio, side_of
 from voxweigh.workflows.system import System, load_system
-from voxweigh.workflows.weighing import BOTH_ODD, DECIMALS, OUT_OF_RANGE
+from voxweigh.workflows.weighing import BOTH_ODD, BOTH_STRIKING, DECIMALS, OUT_OF_RANGE
 
 if TYPE_CHECKING:  # Simulation is slow to import, and only a population needs it.
     from voxweigh.workflows.casework.sketch import Sketch
@@ -179,7 +179,8 @@ def _weighed(result: Comparison, system: System, recordings: Sides) -> Compariso
     faults = [weigher.faults(side.traits) for side in (ours, theirs)]
     if weigher.shared_excess(ours.traits, theirs.traits):
         faults = [[*own, BOTH_ODD] for own in faults]
-    return _concluded(result, float(scores[0]), float(log10_lr), faults)
+    credit = weigher.credit(ours.traits, theirs.traits).item()
+    return _concluded(result, float(scores[0]), float(log10_lr), faults, credit)
 
 
 def _validated(
@@ -199,14 +200,19 @@ def _validated(
     questioned, known = map(scorer.one, recordings.values())
     score = float(scorer.model.scores(questioned.vector, known.vector)[0, 0])
     log10_lr = float(method.weigh(questioned, known)[0, 0])
-    result = _concluded(result, score, log10_lr, method.faults(questioned, known))
+    credit = method.wary.credit(questioned.traits, known.traits).item()
+    result = _concluded(result, score, log10_lr, method.faults(questioned, known), credit)
     if result.log10_lr is None:
         return result
     return replace(result, heading=VALIDATED, verbal=scale.phrase(result.log10_lr))
 
 
 def _concluded(
-    result: Comparison, score: float, log10_lr: float, faults: Sequence[Sequence[str]]
+    result: Comparison,
+    score: float,
+    log10_lr: float,
+    faults: Sequence[Sequence[str]],
+    credit: float,
 ) -> Comparison:
     """With the LR, unless it is NaN, and with what limited it. `faults` are by side."""
     outcome = "withheld" if np.isnan(log10_lr) else "moved toward 1"
@@ -215,6 +221,8 @@ def _concluded(
         for side, own in zip(SIDES, faults, strict=True)
         if own
     ]
+    if log10_lr > 0 and credit < 1:
+        remarks.append(BOTH_STRIKING)
     if log10_lr in result.bounds:
         remarks.append("The LR is held at the bound that the calibration data supports.")
     result = replace(result, reasons=(*result.reasons, *remarks))

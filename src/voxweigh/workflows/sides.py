@@ -15,7 +15,7 @@ from voxweigh.quality.fingerprint import Fingerprint, fingerprint, shared_audio
 from voxweigh.quality.verdict import unsuitability
 from voxweigh.speakers.protocol import Observations, SpeakerModel, pooled_voice
 from voxweigh.workflows.listener import Listener
-from voxweigh.workflows.weighing import traits_of
+from voxweigh.workflows.traits import traits_of
 
 SAME_AUDIO = "the same or overlapping audio"
 

@@ -14,7 +14,8 @@ from voxweigh.workflows.casework.method import fit_method, trial_pairs
 from voxweigh.workflows.casework.versions import Version
 from voxweigh.workflows.sides import Examined, side_of
 from voxweigh.workflows.system import load_system
-from voxweigh.workflows.weighing import BOTH_ODD, TRAITS
+from voxweigh.workflows.traits import TRAITS
+from voxweigh.workflows.weighing import BOTH_ODD
 
 CONDITIONS = Conditions(12, 10, 0.99, 0.8, 0.01, 0.01, 20, 8000, 0)
 PAIR = ("s0", "s1")

@@ -14,7 +14,7 @@ from voxweigh.workflows.gallery.database import open_gallery
 from voxweigh.workflows.gallery.enroll import enroll
 from voxweigh.workflows.gallery.ranking import MOST_STRANGERS, TAIL, expected_strangers
 from voxweigh.workflows.gallery.search import search
-from voxweigh.workflows.weighing import TRAITS
+from voxweigh.workflows.traits import TRAITS
 
 
 def test_each_lr_is_that_of_compare_whatever_the_blocks(gallery, suspects, readers, monkeypatch):

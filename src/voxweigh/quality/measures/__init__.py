@@ -58,7 +58,7 @@ def measure(analysis: Analysis) -> dict[str, float | None]:
 
     Leading silence is left out, so that it changes nothing.
     """
-    return {name: entry.compute(analysis.trimmed) for name, entry in MEASURES.items()}
+    return {name: analysis.trimmed.once(entry.compute) for name, entry in MEASURES.items()}
 
 
 def tracks(analysis: Analysis) -> dict[str, Array]:

@@ -20,7 +20,15 @@ from voxweigh.simulate.steps.channels import (
     Tremolo,
 )
 from voxweigh.simulate.steps.noises import SHAPE_HZ, Noise, ShapedNoise
-from voxweigh.simulate.steps.processing import GainControl, Overdrive, Quantisation, Suppression
+from voxweigh.simulate.steps.processing import (
+    GainControl,
+    Gate,
+    Overdrive,
+    Quantisation,
+    Rattle,
+    Suppression,
+    Thinning,
+)
 from voxweigh.simulate.steps.rooms import Echo, Room, SyntheticRoom
 from voxweigh.simulate.steps.timing import Excerpt, Speed
 
@@ -34,6 +42,7 @@ __all__ = [
     "Echo",
     "Excerpt",
     "GainControl",
+    "Gate",
     "LowPass",
     "Microphone",
     "Mistuning",
@@ -41,12 +50,14 @@ __all__ = [
     "Overdrive",
     "PacketLoss",
     "Quantisation",
+    "Rattle",
     "Room",
     "ShapedNoise",
     "Speed",
     "Step",
     "Suppression",
     "SyntheticRoom",
+    "Thinning",
     "Tremolo",
     "degrade",
 ]
@@ -71,6 +82,9 @@ Step = (
     | GainControl
     | Overdrive
     | Quantisation
+    | Thinning
+    | Gate
+    | Rattle
 )
 Chain = tuple[Step, ...]
 

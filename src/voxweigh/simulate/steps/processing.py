@@ -9,9 +9,9 @@ from scipy import ndimage, signal
 
 from voxweigh.arrays import Array
 from voxweigh.dsp.frames import WIDE_RATE
-from voxweigh.simulate.steps.base import BaseStep, Decibels, rms
+from voxweigh.simulate.steps.base import PACKET_SAMPLES, BaseStep, Decibels, Share, rms
 
-SUPPRESSION_FRAME = 512
+TRANSFORM_FRAME = 512
 NOISE_PERCENTILE = 20
 LARGEST_BOOST = 10
 """Of gain control, over the gain at the mean level. Silence would otherwise have no limit."""
@@ -24,13 +24,32 @@ class Suppression(BaseStep, frozen=True):
     floor_db: Annotated[float, Meta(ge=-100, le=0)] = -20.0
 
     def apply(self, samples: Array, chance: Generator) -> Array:
-        padded = np.pad(samples, (0, SUPPRESSION_FRAME))
-        spectrum = signal.stft(padded, nperseg=SUPPRESSION_FRAME)[2]
+        spectrum = _spectrum(samples)
         power = np.square(np.abs(spectrum))
         steady = np.percentile(ndimage.uniform_filter1d(power, 5), NOISE_PERCENTILE, axis=1)
         kept = 1 - self.strength * steady[:, None] / (power + 1e-20)
         gain = np.sqrt(kept.clip(10 ** (self.floor_db / 10), 1))
-        return np.asarray(signal.istft(spectrum * gain)[1][: len(samples)], np.float32)
+        return _sound(spectrum * gain, len(samples))
+
+
+class Thinning(BaseStep, frozen=True):
+    """Only the strongest `share` of each moment's frequencies is kept, as by a starved codec."""
+
+    share: Share = 0.15
+
+    def apply(self, samples: Array, chance: Generator) -> Array:
+        sizes = np.abs(spectrum := _spectrum(samples))
+        return _sound(spectrum * (sizes >= np.quantile(sizes, 1 - self.share, 0)), len(samples))
+
+
+class Gate(BaseStep, frozen=True):
+    """Silence wherever the level is under `threshold_db`, relative to the mean level."""
+
+    threshold_db: Decibels = -12.0
+
+    def apply(self, samples: Array, chance: Generator) -> Array:
+        level = ndimage.uniform_filter1d(np.square(samples), PACKET_SAMPLES)
+        return np.asarray(samples * (level > rms(samples) ** 2 * 10 ** (self.threshold_db / 10)))
 
 
 class GainControl(BaseStep, frozen=True):
@@ -56,6 +75,15 @@ class Overdrive(BaseStep, frozen=True):
         return np.asarray(knee * np.tanh(samples / knee), np.float32)
 
 
+class Rattle(BaseStep, frozen=True):
+    """A loudspeaker that swings further one way. At a `depth` of 1 the other way is lost."""
+
+    depth: Share = 0.3
+
+    def apply(self, samples: Array, chance: Generator) -> Array:
+        return np.asarray(samples + self.depth * np.abs(samples), np.float32)
+
+
 class Quantisation(BaseStep, frozen=True):
     """Rounding to so many bits between the peaks."""
 
@@ -64,3 +92,12 @@ class Quantisation(BaseStep, frozen=True):
     def apply(self, samples: Array, chance: Generator) -> Array:
         step = (np.abs(samples).max() or 1) / 2 ** (self.bits - 1)
         return np.asarray(np.round(samples / step) * step, np.float32)
+
+
+def _spectrum(samples: Array) -> Array:
+    padded = np.pad(samples, (0, TRANSFORM_FRAME))
+    return np.asarray(signal.stft(padded, nperseg=TRANSFORM_FRAME)[2])
+
+
+def _sound(spectrum: Array, length: int) -> Array:
+    return np.asarray(signal.istft(spectrum)[1][:length], np.float32)

@@ -20,7 +20,8 @@ from voxweigh.speakers.protocol import SpeakerModel
 from voxweigh.workflows.casework.versions import Version
 from voxweigh.workflows.sides import Examined, Side, side_of
 from voxweigh.workflows.system import System
-from voxweigh.workflows.weighing import BOTH_ODD, DECIMALS, TRAITS, Ranges, faded
+from voxweigh.workflows.traits import TRAITS, Ranges
+from voxweigh.workflows.weighing import BOTH_ODD, DECIMALS, Weigher, faded, lesser_surplus
 
 RECENTRING = 0.25
 """The share taken off of how much better than usual a recording scores against its cohort. The
@@ -99,6 +100,8 @@ class Method:
     """What the two cohort means of a trial add up to, on average over the population."""
     shared_allowance: float
     """How far the population's own trials go past the system's limit on shared damage."""
+    wary: Weigher
+    """The system's own, wary only of self-scores above those of the population's own trials."""
     calibration: Calibration
     bounds: tuple[float, float]
 
@@ -109,6 +112,9 @@ class Method:
         # Better speech than the population's earns no extra credit.
         held = [Side(side.vector, _held(side.traits, own.ranges)) for side, own in sides]
         weaker = np.median([actual, self._log10_lrs(*held), np.zeros_like(actual)], axis=0)
+        weaker *= np.where(
+            weaker > 0, self.wary.credit(questioned.traits[:, None], known.traits), 1
+        )
         trust = np.outer(*(faded(own.ranges.excesses(s.traits).max(axis=1)) for s, own in sides))
         trust *= faded(self._shared_excess(questioned, known))
         return np.where(trust > 0, (trust * weaker).round(DECIMALS) + 0.0, np.nan)
@@ -159,7 +165,15 @@ def fit_method(system: System, questioned: Sequence[Version], known: Sequence[Ve
         Reference(voices[1], theirs, _range(voices[1], system)),
     )
     allowance = float(np.percentile(shared[rows, columns], SHARED_PERCENTILE))
-    return Method(scorer, references, usual, allowance, calibration, bounds)
+    wary = _wary(system.record.weigher, voices[0].traits[rows], voices[1].traits[columns])
+    return Method(scorer, references, usual, allowance, wary, calibration, bounds)
+
+
+def _wary(weigher: Weigher, questioned: Array, known: Array) -> Weigher:
+    if weigher.wary_above is None:
+        return weigher
+    usual = float(np.median(lesser_surplus(questioned, known, weigher.ranges)))
+    return replace(weigher, wary_above=max(weigher.wary_above, usual))
 
 
 def trial_pairs(questioned: Sequence[Version], known: Sequence[Version]) -> Pairs:

@@ -74,16 +74,18 @@ def write_json(contents: object, path: Path) -> None:
 
 def read_case(path: Path) -> CaseRecord:
     with open_text(path, max_megabytes=200) as file:
-        try:
-            fields = msgspec.convert(json.load(file), dict[str, Any])
-            if fields.get("format") != FORMAT:
-                raise InputError(
-                    f"{path}: has format {fields.get('format')}, not {FORMAT}; upgrade voxweigh"
-                )
+        text = file.read()
+    try:
+        fields = msgspec.convert(json.loads(text), dict[str, Any])
+        if is_current := fields.get("format") == FORMAT:
             record = msgspec.convert(fields, CaseRecord)
             msgspec.convert(record.result, _Outcome)
-        except (json.JSONDecodeError, msgspec.ValidationError) as error:
-            raise InputError(f"{path}: is damaged ({error}); restore it from a copy") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: is damaged ({error}); restore it from a copy") from error
+    if not is_current:
+        raise InputError(
+            f"{path}: has format {fields.get('format')}, not {FORMAT}; upgrade voxweigh"
+        )
     if len(record.recordings) < 2:
         raise InputError(f"{path}: names no known recording; restore it from a copy")
     return record

@@ -11,8 +11,9 @@ from voxweigh.speakers.protocol import Observations, SpeakerModel, pooled_voice,
 from voxweigh.workflows.parallel import run_jobs
 from voxweigh.workflows.training.copies import Copy
 from voxweigh.workflows.training.trials import STRANGE, TRIAL_KINDS, calibration_pairs
+from voxweigh.workflows.traits import traits_of
 from voxweigh.workflows.validation import Validation, cross_validate, errors_by_quality
-from voxweigh.workflows.weighing import LabelledTrials, Weigher, fit_weigher, traits_of
+from voxweigh.workflows.weighing import LabelledTrials, Weigher, fit_weigher
 
 
 class Heard(NamedTuple):

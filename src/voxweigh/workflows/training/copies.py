@@ -18,7 +18,13 @@ from voxweigh.audio.recording import Recording
 from voxweigh.audio.selection import Item
 from voxweigh.dsp.frames import WIDE_RATE
 from voxweigh.files import atomic_file
-from voxweigh.simulate.scenes import Materials, random_scene, random_seed, strange_step, with_device
+from voxweigh.simulate.scenes import (
+    Materials,
+    random_scene,
+    random_seed,
+    strange_scene,
+    with_device,
+)
 from voxweigh.simulate.steps import Chain, Excerpt, Noise, Room, Speed, degrade
 from voxweigh.simulate.synthetic_noise import SYNTHETIC_NOISES
 from voxweigh.workflows.training.materials import gather_materials
@@ -30,10 +36,11 @@ SPEEDS = (1.0, 0.9, 1.1)
 """Each makes another voice of a speaker, which triples the voices that a model learns from."""
 BACKGROUND_SECONDS = (3.0, 14.0)
 SCENE_SECONDS = (1.5, 30.0)
+STRANGE_SECONDS = (4.0, 30.0)
 REFERENCE_SECONDS = 40.0
 CLEAN_SHARE = 0.08
 DEVICE_SHARE = 0.2
-STRANGE_EVERY = 8
+STRANGE_EVERY = 3
 SCENE_SPEAKERS = 4
 SCENE_SESSIONS = 3
 UNTOUCHED = -1
@@ -95,11 +102,11 @@ def calibration_copies(
     shares = np.array([len(stratum) for stratum in strata]) / sum(map(len, strata))
     for scene in range(scenes):
         is_strange = scene % STRANGE_EVERY == 0
-        damage = _strange_scene(materials, rng) if is_strange else _scene(materials, rng)
+        damage = strange_scene(materials, rng) if is_strange else _scene(materials, rng)
+        log_seconds = np.log(STRANGE_SECONDS if is_strange else SCENE_SECONDS)
         for own in _sample(strata[rng.choice(len(strata), p=shares)], SCENE_SPEAKERS, rng):
             for session in _sample(grouped(own, lambda entry: entry.session), SCENE_SESSIONS, rng):
-                seconds = float(np.exp(rng.uniform(*np.log(SCENE_SECONDS))))
-                chain = (Excerpt(seconds), *damage)
+                chain = (Excerpt(float(np.exp(rng.uniform(*log_seconds)))), *damage)
                 entry, seed = _sample(session, 1, rng)[0], random_seed(rng)
                 copies.append(Copy(entry, chain, seed, scene=scene, is_strange=is_strange))
     return _by_file(copies)
@@ -153,11 +160,6 @@ def _by_file(copies: list[Copy]) -> list[Copy]:
 def _scene(materials: Materials, rng: Generator) -> Chain:
     scene = () if rng.random() < CLEAN_SHARE else random_scene(materials, rng)
     return with_device(scene, rng) if rng.random() < DEVICE_SHARE else scene
-
-
-def _strange_scene(materials: Materials, rng: Generator) -> Chain:
-    """Half have no other damage, since strangeness misleads most in clear speech."""
-    return (strange_step(rng), *(_scene(materials, rng) if rng.random() < 0.5 else ()))
 
 
 def _sample(options: Sequence[T], most: int, rng: Generator) -> list[T]:

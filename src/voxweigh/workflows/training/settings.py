@@ -18,7 +18,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     components: Literal[8, 16, 32, 64, 128, 256, 512, 1024, 2048] | None = None
     copies: Annotated[int, Meta(ge=2, le=1000)] = 12
     """Of each background voice."""
-    scenes: Annotated[int, Meta(ge=10, le=600)] = 400
+    scenes: Annotated[int, Meta(ge=10, le=600)] = 540
     """For calibration."""
     hold_out: Annotated[int, Meta(ge=0)] | None = None
     population: str | None = None

@@ -10,10 +10,10 @@ from voxweigh.arrays import Array
 from voxweigh.workflows.training.copies import UNTOUCHED, Copy, sex_of
 
 TRIAL_KINDS = {
-    "against an untouched recording": 0.5,
-    "damaged differently": 0.25,
-    "damaged alike": 0.17,
-    "alike in an unlearned way": 0.08,
+    "against an untouched recording": 0.44,
+    "damaged differently": 0.21,
+    "damaged alike": 0.15,
+    "alike in an unlearned way": 0.2,
 }
 """Each kind's share of the calibration's weight."""
 UNTOUCHED_KNOWN, DIFFERENT, ALIKE, STRANGE = range(len(TRIAL_KINDS))
