@@ -117,7 +117,8 @@ def test_links_and_names_in_the_manual_exist(page):
 
 
 def test_every_printed_command_has_real_options():
-    printed = [words for page in PAGES for _, code in blocks(page) for words in commands(code)]
+    shell = [code for page in PAGES for language, code in blocks(page) if language == "sh"]
+    printed = [words for code in shell for words in commands(code)]
     assert len(printed) > 30
     for _, *words in printed:
         command = typer.main.get_command(app)

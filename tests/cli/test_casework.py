@@ -246,9 +246,9 @@ def test_duplicates_and_case_recordings_are_left_out_and_named(case, lab, cache,
 
 
 def test_wrong_speaker_labels_fail_the_validation_and_give_no_lr(case, lab, cache, rows, tmp_path):
-    """Each speaker's second session is filed under the next speaker."""
+    """Each speaker's second session is filed under another speaker."""
     mixed = [
-        (path, rows[(n + 2 * (n % 2)) % len(rows)][1], session, sex)
+        (path, rows[(n + 10 * (n % 2)) % len(rows)][1], session, sex)
         for n, (path, _, session, sex) in enumerate(rows)
     ]
     figures = case.comparison.validation.figures

@@ -83,10 +83,10 @@ def fit_ranges(traits: Array) -> Ranges:
     self_scores = own[:, COLUMN["self_score"]]
     usual = np.linalg.lstsq(predictors, self_scores)[0]
     spread = max(float(np.std(self_scores - predictors @ usual)), LEAST_DEVIATION)
-    lows, highs, means, deviations, usual = (
+    lows, highs, means, deviations, weights = (
         tuple(column.tolist()) for column in (lows, highs, means, deviations, usual)
     )
-    return Ranges(lows, highs, means, deviations, usual, spread)
+    return Ranges(lows, highs, means, deviations, weights, spread)
 
 
 def _predictors(standardised: Array) -> Array:

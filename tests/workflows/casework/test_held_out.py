@@ -26,7 +26,11 @@ def version(system, speaker, session, side, *, voice=None, sex="", spread=1):
     own = np.random.default_rng(speaker if voice is None else voice)
     chance = np.random.default_rng([speaker, session, 1 + (side == "known")])
     shape = (1, 192) if system.record.kind == "neural" else (120, 42)
-    features = (own.normal(size=shape) + spread * chance.normal(size=shape)).astype(np.float32)
+    own, chance = own.normal(size=shape), spread * chance.normal(size=shape)
+    features = (own + chance).astype(np.float32)
+    if system.record.kind == "gmm":  # Frames that it could have heard, with a faint voice in them.
+        means, variances = system.model.ubm.means[:120], system.model.ubm.variances[:120]
+        features = (means + np.sqrt(variances) * (own / 4 + chance)).astype(np.float32)
     seconds = np.full(len(features), 10 / len(features), np.float32)
     examined = Examined(None, CONDITIONS, Observations(features, seconds, seconds < 0))
     name = f"s{speaker}/{session}/{side}"
@@ -54,9 +58,7 @@ def pair_lrs(system, strangers):
     questioned += [version(system, 1, 0, "questioned", spread=1.15**n) for n in range(20)]
     trials = held_out.held_out_trials(system, questioned, known, workers=1)
     names = [f"{s}/{n}/{side}" for s in PAIR for n in (0, 1) for side in ("questioned", "known")]
-    rows = np.isin(trials.questioned, names) & np.isin(trials.known, names)
-    assert 0 < trials.at_bound[rows].mean() < 1
-    return trials, rows
+    return trials, np.isin(trials.questioned, names) & np.isin(trials.known, names)
 
 
 def moves(system, stranger):

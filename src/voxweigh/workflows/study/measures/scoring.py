@@ -20,7 +20,7 @@ from voxweigh.workflows.study.noises import CLEAN, Damage, Noises, heard
 from voxweigh.workflows.study.store import Arrays
 from voxweigh.workflows.study.trials import NO_VECTOR, Question, Trials, score_matrix
 from voxweigh.workflows.system import System, load_system
-from voxweigh.workflows.weighing import traits_of
+from voxweigh.workflows.traits import traits_of
 
 SNRS_DB = (0.0, 5.0, 10.0, 15.0, 20.0)
 CONDITION_TITLES = {
