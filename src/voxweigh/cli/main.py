@@ -1,6 +1,7 @@
 """The commands, which import what they need when they run, so that `--help` is instant."""
 
 import atexit
+import gc
 import os
 import signal
 import sys
@@ -21,6 +22,8 @@ from voxweigh.cli.remake import train_channels, train_frame_model, train_p563, t
 from voxweigh.cli.score import score
 from voxweigh.cli.train import train
 from voxweigh.errors import InputError
+
+COLLECT_EVERY = 50_000
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (assess, compare, score, evaluate, train):
@@ -59,6 +62,9 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
         atexit.register(_leave_threads, statuses)  # The first to be registered runs last.
+        # Imports make many objects and little garbage, and at the end none is worth seeking.
+        gc.set_threshold(COLLECT_EVERY)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # File names need not be valid text.
     try:

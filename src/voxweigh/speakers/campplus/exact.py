@@ -11,8 +11,9 @@ class Exact:
         self.inputs: dict[int, tuple[str, Layer]] = {}
         """What each layer that could be rounded takes, by its number."""
 
-    def enter(self, image: str, reader: Layer) -> str:
-        return self.graph("Relu", image)
+    def enter(self, bands: str, layer: Layer, reader: Layer) -> str:
+        image = self.graph("Unsqueeze", bands, [0, 1])
+        return self.graph("Relu", self.graph("Conv", image, *layer[1:], pads=[1] * 4))
 
     def convolve(self, image: str, layer: Layer, stride: int, reader: Layer) -> str:
         return self.graph("Relu", self._convolved(image, layer, stride))

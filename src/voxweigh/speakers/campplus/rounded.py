@@ -8,6 +8,7 @@ import numpy as np
 from safetensors.numpy import load_file, save
 
 from voxweigh.arrays import Array
+from voxweigh.dsp.fbank import BANDS
 from voxweigh.speakers.campplus.graph import Graph
 from voxweigh.speakers.campplus.layers import Layer
 
@@ -61,9 +62,21 @@ class Rounded:
         self.graph, self._roundings = Graph(), roundings
         self._weight_zero = np.int8(0) if signed else MIDDLE
 
-    def enter(self, image: str, reader: Layer) -> str:
-        steps = self._steps(reader)
-        return self.graph("QuantizeLinear", image, steps, np.zeros(len(steps), np.uint8))
+    def enter(self, bands: str, layer: Layer, reader: Layer) -> str:
+        """As a product, which puts channels last. After a `Conv`, that takes a tenth of the time."""
+        graph, steps, ends = self.graph, self._steps(reader), (-2, -1, np.iinfo(np.int64).max)
+        padded = graph("Pad", bands, [1] * 4)
+        shifted = (
+            graph("Slice", padded, [band, frame], [ends[band], ends[frame]])
+            for band, frame in np.ndindex(3, 3)
+        )
+        taps = graph("Reshape", graph("Concat", *shifted, axis=0), [9, -1])
+        taps = graph("Pad", taps, [0, 0, 1, 0], ONE)  # For the bias, which would take another pass.
+        weights = np.vstack([layer.weights.reshape(-1, 9).T, layer.bias]) / steps
+        rows = graph("Gemm", taps, weights, transA=1)
+        rows = graph("QuantizeLinear", rows, ONE, ZERO)
+        image = graph("Reshape", rows, [1, BANDS, -1, len(steps)])
+        return graph("Transpose", image, perm=[0, 3, 1, 2])
 
     def convolve(self, image: str, layer: Layer, stride: int, reader: Layer) -> str:
         return self._convolved(image, layer, stride, self._steps(reader), ZERO)

@@ -32,7 +32,8 @@ class Arithmetic(Protocol):
 
     graph: Graph
 
-    def enter(self, image: str, reader: Layer) -> str: ...
+    def enter(self, bands: str, layer: Layer, reader: Layer) -> str:
+        """The first convolution, of (bands, frames)."""
 
     def convolve(self, image: str, layer: Layer, stride: int, reader: Layer) -> str: ...
 
@@ -69,7 +70,8 @@ def rectified(graph: Graph, rows: str, norm: Layer) -> str:
 
 
 def product(graph: Graph, rows: str, layer: Layer) -> str:
-    return graph("Gemm", rows, layer.weights, layer.bias, transB=1)
+    bias = [layer.bias] if layer.bias.any() else []
+    return graph("Gemm", rows, layer.weights, *bias, transB=1)
 
 
 def inputs_for(features: Array) -> dict[str, Array]:
@@ -89,8 +91,7 @@ def embedding_of(activations: Array, layers: list[Layer]) -> Array:
 def _head(layers: list[Layer], arithmetic: Arithmetic) -> str:
     """The two-dimensional part. `entry` reads the filter bank, and `exit` makes rows again."""
     graph, entry, last, exit = arithmetic.graph, layers[0], layers[11], layers[12]
-    image = graph("Unsqueeze", graph("Transpose", "fbank"), [0, 1])
-    image = arithmetic.enter(graph("Conv", image, *entry[1:], pads=[1] * 4), layers[1])
+    image = arithmetic.enter(graph("Transpose", "fbank"), entry, layers[1])
     for start, end in ((1, 4), (4, 6), (6, 9), (9, 11)):
         first, second, *skips = layers[start:end]
         hidden = arithmetic.convolve(image, first, 2 if skips else 1, second)
