@@ -63,7 +63,7 @@ class Rounded:
         self._weight_zero = np.int8(0) if signed else MIDDLE
 
     def enter(self, bands: str, layer: Layer, reader: Layer) -> str:
-        """As a product, which puts channels last. After a `Conv`, that takes a tenth of the time."""
+        """As a product, which puts channels last. Reordering after a `Conv` is far slower."""
         graph, steps, ends = self.graph, self._steps(reader), (-2, -1, np.iinfo(np.int64).max)
         padded = graph("Pad", bands, [1] * 4)
         shifted = (
