@@ -10,9 +10,8 @@ from voxweigh.speakers.campplus.exact import Exact
 from voxweigh.speakers.campplus.layers import read_layers
 from voxweigh.speakers.campplus.rounded import Rounded, in_units
 from voxweigh.speakers.campplus.rounding import fit_roundings
-from voxweigh.speakers.campplus.wiring import INPUTS, embedding_of, inputs_for, wire
+from voxweigh.speakers.campplus.wiring import wire
 from voxweigh.speakers.network import open_network
-from voxweigh.speakers.runtime import open_session
 
 
 @pytest.fixture(scope="module")
@@ -28,9 +27,7 @@ def clips(shared):
 
 
 def embedded(layers, arithmetic, features):
-    output = wire(layers, arithmetic)
-    session = open_session(arithmetic.graph.serialised(INPUTS, [output]))
-    return embedding_of(session.run(None, inputs_for(features))[0], layers)
+    return fast.embedder(layers, arithmetic)(features)
 
 
 def error(found, expected):
@@ -62,10 +59,10 @@ def test_processors_without_vnni_get_the_same_sums(layers, clips):
 def test_short_or_straining_speech_takes_the_exact_path(campplus, clips, monkeypatch):
     exact, short = open_network(campplus), clips[0][: fast.FEWEST_FRAMES - 1]
     quick = fast.quickened(exact)
-    assert (quick.embed(short) == exact.embed(short)).all()
-    assert (quick.embed(clips[0]) != exact.embed(clips[0])).any()
+    assert error(quick.embed(short), exact.embed(short)) < 1e-4
+    assert error(quick.embed(clips[0]), exact.embed(clips[0])) > 1e-3
     monkeypatch.setattr(fast, "LONGEST_EMBEDDING", 1)
-    assert (quick.embed(clips[0]) == exact.embed(clips[0])).all()
+    assert error(quick.embed(clips[0]), exact.embed(clips[0])) < 1e-4
 
 
 def test_fitted_rounding_beats_rounding_to_the_nearest(campplus, layers, clips):

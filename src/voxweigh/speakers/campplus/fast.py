@@ -1,5 +1,6 @@
 """The 8-bit network, for batches. docs/figures.md says how far it moves a result."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -7,16 +8,17 @@ import numpy as np
 from onnx import TensorProto
 
 from voxweigh.arrays import Array
+from voxweigh.speakers.campplus.exact import Exact
 from voxweigh.speakers.campplus.graph import Graph
 from voxweigh.speakers.campplus.layers import Layer, read_layers
 from voxweigh.speakers.campplus.rounded import LARGEST_WEIGHT, Rounded, load_roundings
-from voxweigh.speakers.campplus.wiring import INPUTS, embedding_of, inputs_for, wire
+from voxweigh.speakers.campplus.wiring import INPUTS, Arithmetic, embedding_of, inputs_for, wire
 from voxweigh.speakers.network import PROBE_FRAMES, Network, probe_features
 from voxweigh.speakers.runtime import open_session
 from voxweigh.speakers.variation import unit
 
 ROUNDINGS_PATH = Path(__file__).parents[2] / "bundled" / "campplus_roundings.safetensors"
-FEWEST_FRAMES = 450
+FEWEST_FRAMES = 600
 """In fewer, the rounding errors do not average out."""
 LONGEST_EMBEDDING = 9.0
 """A longer one comes from activations that 8 bits cut off."""
@@ -24,23 +26,24 @@ LEAST_PROBE_COSINE = 0.95
 
 
 class FastNetwork:
-    """Speech that rounding would move too far goes through the exact network."""
+    """Speech that rounding would move too far goes through the same graph at full precision."""
 
-    def __init__(self, exact: Network, layers: list[Layer]) -> None:
-        self._exact, self._layers = exact, layers
-        arithmetic = Rounded(load_roundings(ROUNDINGS_PATH), signed=sums_signed_bytes_exactly())
-        output = wire(layers, arithmetic)
-        self._session = open_session(arithmetic.graph.serialised(INPUTS, [output]))
+    def __init__(self, layers: list[Layer]) -> None:
+        rounded = Rounded(load_roundings(ROUNDINGS_PATH), signed=sums_signed_bytes_exactly())
+        self.exact, self.rounded = embedder(layers, Exact()), embedder(layers, rounded)
 
     def embed(self, features: Array) -> Array:
         if len(features) >= FEWEST_FRAMES:
             embedding = self.rounded(features)
             if np.linalg.norm(embedding) < LONGEST_EMBEDDING:
                 return embedding
-        return self._exact.embed(features)
+        return self.exact(features)
 
-    def rounded(self, features: Array) -> Array:
-        return embedding_of(self._session.run(None, inputs_for(features))[0], self._layers)
+
+def embedder(layers: list[Layer], arithmetic: Arithmetic) -> Callable[[Array], Array]:
+    output = wire(layers, arithmetic)
+    session = open_session(arithmetic.graph.serialised(INPUTS, [output]))
+    return lambda features: embedding_of(session.run(None, inputs_for(features))[0], layers)
 
 
 @lru_cache(maxsize=1)
@@ -48,7 +51,7 @@ def quickened(network: Network) -> FastNetwork | None:
     """Of the installed `campplus`. None if its file is laid out in another way."""
     if not (layers := read_layers(network.path)):
         return None
-    fast, probe = FastNetwork(network, layers), probe_features(PROBE_FRAMES[0])
+    fast, probe = FastNetwork(layers), probe_features(PROBE_FRAMES[0])
     agrees = unit(fast.rounded(probe)) @ unit(network.embed(probe)) > LEAST_PROBE_COSINE
     return fast if agrees else None
 
