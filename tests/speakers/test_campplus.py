@@ -56,12 +56,15 @@ def test_processors_without_vnni_get_the_same_sums(layers, clips):
     assert error(unsigned, signed) < 0.001
 
 
-def test_short_or_straining_speech_takes_the_exact_path(campplus, clips, monkeypatch):
+@pytest.mark.parametrize("limit", [("LONGEST_EMBEDDING", 1), ("SHORTEST_EMBEDDING", 8.9)])
+def test_speech_that_rounding_would_move_far_takes_the_exact_path(
+    campplus, clips, monkeypatch, limit
+):
     exact, short = open_network(campplus), clips[0][: fast.FEWEST_FRAMES - 1]
     quick = fast.quickened(exact)
     assert error(quick.embed(short), exact.embed(short)) < 1e-4
     assert error(quick.embed(clips[0]), exact.embed(clips[0])) > 1e-3
-    monkeypatch.setattr(fast, "LONGEST_EMBEDDING", 1)
+    monkeypatch.setattr(fast, *limit)
     assert error(quick.embed(clips[0]), exact.embed(clips[0])) < 1e-4
 
 

@@ -20,6 +20,8 @@ from voxweigh.speakers.variation import unit
 ROUNDINGS_PATH = Path(__file__).parents[2] / "bundled" / "campplus_roundings.safetensors"
 FEWEST_FRAMES = 600
 """In fewer, the rounding errors do not average out."""
+SHORTEST_EMBEDDING = 5.4
+"""The same error turns a shorter one further, and its score weighs more in the LR."""
 LONGEST_EMBEDDING = 9.0
 """A longer one comes from activations that 8 bits cut off."""
 LEAST_PROBE_COSINE = 0.95
@@ -35,7 +37,7 @@ class FastNetwork:
     def embed(self, features: Array) -> Array:
         if len(features) >= FEWEST_FRAMES:
             embedding = self.rounded(features)
-            if np.linalg.norm(embedding) < LONGEST_EMBEDDING:
+            if SHORTEST_EMBEDDING < np.linalg.norm(embedding) < LONGEST_EMBEDDING:
                 return embedding
         return self.exact(features)
 
