@@ -29,6 +29,7 @@ CLIP_SECONDS = 4
 LAYOUTS = {"16k-mono.flac": (16_000, 1), "48k-stereo.wav": (48_000, 2)}
 COMMANDS = {
     "assess": "assess {long} --system ivector",
+    "assess-plot": "assess {long} --system ivector --plot {long}.png",
     "compare-ivector": "compare {long} {known} --system ivector --override benchmark",
     "compare-neural": "compare {long} {known} --system neural --override benchmark",
     "compare-both-long": "compare {long} {other} --system ivector --override benchmark",
