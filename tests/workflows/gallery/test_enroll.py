@@ -105,6 +105,13 @@ def test_voices_left_unpooled_are_still_searched(gallery, readers):
     assert search(gallery, recording) == expected
 
 
+def test_voices_pooled_after_an_interruption_have_the_same_bytes(gallery, suspects):
+    expected = voices(gallery)
+    query(gallery, "UPDATE speakers SET voice = NULL")
+    enroll(gallery, suspects)
+    assert voices(gallery) == expected
+
+
 def test_removing_leaves_no_trace_in_the_file(gallery):
     name, others = list_gallery(gallery)[1].speaker, voices(gallery)
     (blobs,) = query(

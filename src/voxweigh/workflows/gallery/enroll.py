@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from threadpoolctl import threadpool_limits
-
 from voxweigh.audio.loading import load
 from voxweigh.audio.manifests import SpeechEntry, read_speech
 from voxweigh.audio.selection import Item
@@ -80,9 +78,8 @@ def enroll(
             waiting[entry.speaker] -= 1
             if not waiting[entry.speaker] and (found := _speaker(database, entry)):
                 pool(database, chosen.model, found[0])
-        with threadpool_limits(1):  # As above, so that an interruption changes no last digit.
-            for speaker in progress(unpooled(database), "Pooling"):
-                pool(database, chosen.model, speaker)
+        for speaker in progress(unpooled(database), "Pooling"):
+            pool(database, chosen.model, speaker)
         (count,) = database.execute("SELECT count(*) FROM speakers").fetchone()
     in_order = tuple(errors[row] for row in sorted(errors))
     return Enrolment(chosen.name, added, len(entries) - added - len(errors), in_order, count)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from voxweigh.arrays import Array
 from voxweigh.quality.conditions import Conditions
@@ -73,4 +74,5 @@ def _pooled(database: Database, model: SpeakerModel, speaker: int) -> bytes:
         if first not in copies:
             copies.add(second)
     kept = [each for number, each in enumerate(recordings) if number not in copies]
-    return as_row(side_of(model, kept)).tobytes()
+    with threadpool_limits(1):  # The number of threads would change the last digits.
+        return as_row(side_of(model, kept)).tobytes()
